@@ -41,8 +41,7 @@ def test_gcv_and_cross_validated_error_are_close_to_earths(case):
     trainer, recipe, expected = Trainer(dataset(case)), Recipe("mars", case["params"]), case["expected"]
     assert trainer.train(recipe, Watch()).quality.gcv <= 1.05 * expected["gcv"]
     errors = cross_validate(trainer, recipe, Scheme(fold_column="fold"), Watch()).errors
-    # On cpu_vendor, earth's own error moves by 14% when the columns are reordered.
-    assert errors <= max(1.05 * expected["cv_errors"], expected["cv_errors_range"][1])
+    assert errors <= 1.05 * expected["cv_errors"]
 
 
 def test_gcv_is_that_of_earths_black_cherry_model():
@@ -54,6 +53,23 @@ def test_it_finds_a_hinge_and_a_straight_line_exactly():
     model, _ = fitted(frame.assign(y=5 + 3 * np.maximum(frame.a - 4, 0) - 2 * frame.b))
     assert texts(model) == pytest.approx({"intercept": 5, "max(0, a − 4)": 3, "b": -2})
     assert model.used_columns == [0, 1]
+
+
+def test_a_strong_column_does_not_hide_a_weak_but_clear_one():
+    frame, random = uniform()
+    model, _ = fitted(frame.assign(y=45 * frame.a + frame.b + random.normal(0, 1, 400)))
+    assert texts(model)["b"] == pytest.approx(1, abs=0.1)  # although it is worth only 0.0005 of R²
+
+
+@pytest.mark.parametrize("values", [[1.0, 1.0], [1.0, 2.0]])
+def test_a_product_does_not_rest_on_a_few_rows(values):
+    frame, random = uniform(200, "ab")
+    frame["rare"] = np.append(values, np.zeros(198))
+    frame.loc[:1, "a"] = 2, 9
+    frame["y"] = 5 * frame.a + 9 * frame.a * frame.rare + random.normal(size=200)
+    model, _ = fitted(frame, degree=2)
+    assert all(term[-1].column != 2 for term in model.terms if len(term) == 2)
+    assert 2 in model.used_columns
 
 
 def test_an_interaction_needs_degree_two():

@@ -15,7 +15,7 @@ from treeviz.engine.tree.split import starts
 from treeviz.engine.watch import Watch
 
 MOST_KNOTS = 512  # in one column; beyond it, knots are data values at evenly spaced ranks
-_FEWEST_PICKED = 3  # an indicator of fewer rows would only memorise them
+_FEWEST_PICKED = 2  # an indicator of one row would only memorise it
 _FAR = 10_000  # times the lower half's range
 _ALPHA = 0.05  # the chance, in Friedman's spans, that a run of noise gets a knot
 
@@ -71,7 +71,8 @@ class Candidates:
     def allowed(self, features: Ints, counts: Floats, interaction: bool) -> Bools:
         """The candidates that Friedman's spans permit, given the parent's rows in each cell."""
         allowed = np.zeros(len(counts), np.bool_)
-        ends = int(3 - math.log2(_ALPHA / self.width)) * (2 if interaction else 1)
+        span = int(3 - math.log2(_ALPHA / self.width))
+        ends = 2 * span if interaction else span
         for index in features:
             first, last = self.grid.start[index : index + 2]
             if self.features[index].style != HINGES:
@@ -92,6 +93,10 @@ class Candidates:
             on_grid = highest - (highest - top) % step
             allowed[first:last] = np.where(counts[first:last] > 1, highest, on_grid) >= lowest
             allowed[first] = True
+            if interaction:  # ties can leave a product so few rows that its slope is wild
+                above, below = rows - running, running - counts[first:last]
+                allowed[first + 1 : last] &= np.minimum(above, below)[1:] >= span
+                allowed[first] = above[0] >= span
         return allowed
 
 

@@ -16,6 +16,9 @@ from treeviz.engine.models.mars import Term, term_values
 from treeviz.engine.watch import Watch
 
 LEAST_GAIN = 0.001  # in R²
+# In a close fit, that much R² is a large part of the error left. So a sum of curves also takes a term that
+# removes this share of it. Products do not, since what they then gain is lost in extrapolation.
+_LEAST_SHARE = 0.05
 MOST_PARENTS = 20  # the terms with the best prospects stay open to interactions, as in Friedman's fast MARS
 _KNOT_COST = 3  # a knot must gain this many residual variances more than a straight line would
 _DEPENDENT = 1e-10  # a candidate with less of its square outside the basis than this adds only rounding
@@ -154,12 +157,13 @@ def forward_pass(
 
     steps = max_terms // 2  # a step counts as a pair, even where one term is enough
     for step in range(steps):
-        if len(state.terms) == most or state.rss <= LEAST_GAIN * total:
+        least = LEAST_GAIN * total if degree > 1 else min(LEAST_GAIN * total, _LEAST_SHARE * state.rss)
+        if len(state.terms) == most or state.rss <= max(least, _DEPENDENT * total):
             break
         watch.progress(step / steps)
         watch.quiet().map(prepare, parents)
         best = max(parent.gain for parent in parents)
-        if best < LEAST_GAIN * total:
+        if best < least:
             break
         parent = next(parent for parent in parents if parent.gain >= best * (1 - 1e-9))
         bar = sorted(other.gain for other in parents)[-MOST_PARENTS:][0]
