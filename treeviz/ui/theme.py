@@ -4,9 +4,10 @@ from dataclasses import asdict
 from functools import cache
 from string import Template
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import isValid
 
 from treeviz.assets import resource
 from treeviz.diagram.colours import DARK, LIGHT, Palette
@@ -15,6 +16,7 @@ from treeviz.ui.preferences import preferences
 FAMILY = "Inter"
 TEXT_PIXELS = 13
 SMALL_PIXELS = 12
+_RESTYLED_AT_ONCE = 40  # widgets: about 2 ms
 
 
 class _Theme(QObject):
@@ -24,6 +26,28 @@ class _Theme(QObject):
         super().__init__()
         self.palette = LIGHT
         self.applied = False
+        self._outdated: list[QWidget] = []
+        self._next = QTimer(self, singleShot=True, interval=0)
+        self._next.timeout.connect(self._catch_up)
+
+    def restyle(self) -> None:
+        """Give the new colours to the widgets in view at once, and to the others a few at a time."""
+        self._outdated = []
+        for widget in QApplication.allWidgets():
+            if widget.isVisible():
+                QApplication.style().polish(widget)
+                widget.update()
+            elif widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+                self._outdated.append(widget)
+        self.changed.emit()
+        self._next.start()
+
+    def _catch_up(self) -> None:
+        for widget in filter(isValid, self._outdated[-_RESTYLED_AT_ONCE:]):
+            QApplication.style().polish(widget)
+        del self._outdated[-_RESTYLED_AT_ONCE:]
+        if self._outdated:
+            self._next.start()
 
 
 @cache
@@ -82,12 +106,15 @@ def apply(dark: bool) -> None:
     theme.palette, theme.applied = colours, True
     app = QApplication.instance()
     assert isinstance(app, QApplication)
-    app.setStyleSheet("")  # replacing one sheet by another restyles each widget once for every ancestor
     app.setPalette(_qt_palette(colours))
+    # A new sheet restyles each widget that Qt has rules for, once for every ancestor. This drops the rules,
+    # and `restyle` does the work once. The two sheets differ in colours alone, so no layout changes.
+    app.style().unpolish(app)
     sheet = Template(resource("window.qss").read_text(encoding="utf-8"))
     icons = resource("icons").as_posix()
     app.setStyleSheet(sheet.substitute(asdict(colours), icons=icons, mode="dark" if dark else "light"))
-    theme.changed.emit()
+    app.style().polish(app)
+    theme.restyle()
 
 
 def _qt_palette(colours: Palette) -> QPalette:

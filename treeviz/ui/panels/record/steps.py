@@ -240,7 +240,12 @@ class StepList(QWidget):
         lines, width = self._rows[: self._count], max(self.width() - _RAIL, 160)
         numbers = [line for line in lines if line.is_number]
         advance = QFontMetrics(theme.font(theme.SMALL_PIXELS)).horizontalAdvance
-        value = min(max([58, *(advance(line.editor.text()) + 24 for line in numbers)]), width * 6 // 10)
+        value = min(
+            max(
+                [58, *(advance(line.editor.text() or line.editor.placeholderText()) + 24 for line in numbers)]
+            ),
+            width * 6 // 10,
+        )
         condition = max((advance(line.condition.text()) + 2 for line in numbers), default=0)
         names = max((line.name.sizeHint().width() for line in lines), default=0)
         level = min(max(width - names - _GAP, width // 2), width * 6 // 10)
