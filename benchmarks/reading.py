@@ -92,7 +92,7 @@ def run(report: Report) -> None:
                 "its peak memory", peak * 1e6 / path.stat().st_size, "× the file", None if report.quick else 4
             )
             report.value("its longest hold on another thread", 1000 * longest_wait(path)[0], "ms", 50)
-            slowest = max(longest_wait(path, share * ours)[1] for share in (0.1, 0.4, 0.7))
+            slowest = max(longest_wait(path, share * ours)[1] for share in np.arange(0.05, 1, 0.1))
             report.value("its answer to Cancel", 1000 * slowest, "ms", 200)
         table(500, 2000).to_csv(path, index=False)
         report.versus(

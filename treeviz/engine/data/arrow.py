@@ -3,13 +3,15 @@
 Arrow's own `array`, `scalar` and `to_numpy` import pandas, which takes longer than reading a small file.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from treeviz.engine.watch import Watch
 
 Array: TypeAlias = Any  # a pyarrow Array or ChunkedArray
 
@@ -65,10 +67,18 @@ def to_numpy(array: Array, dtype: type, missing: float = 0) -> NDArray[Any]:
     return out
 
 
-def to_texts(array: Array) -> list[str]:
-    texts: list[str] = []
+def pieces(array: Array, watch: Watch | None) -> Iterator[tuple[int, Array]]:
+    """Slices and where they start, with a look at the watch before each."""
     for start in range(0, len(array), _STEP):
-        texts += array.slice(start, _STEP).to_pylist()
+        if watch:
+            watch.check()
+        yield start, array.slice(start, _STEP)
+
+
+def to_texts(array: Array, watch: Watch | None = None) -> list[str]:
+    texts: list[str] = []
+    for _, piece in pieces(array, watch):
+        texts += piece.to_pylist()
     return texts
 
 
@@ -86,13 +96,14 @@ def take(array: Array, rows: NDArray[Any]) -> Array:
     return array.take(from_numpy(rows))
 
 
-def trim(texts: Array) -> Array:
+def trim(texts: Array, watch: Watch) -> Array:
     """The texts without the blanks around them; the same array if plainly none has any."""
     starts, data = to_bytes(texts)
     if len(texts) > _STEP and len(data):
         ends = np.concatenate([data.take(starts[:-1], mode="clip"), data.take(starts[1:] - 1, mode="clip")])
         if ends.min() > ord(" ") and ends.max() < 128:
             return texts
+        return pa.concat_arrays([pc.utf8_trim(piece, BLANKS) for _, piece in pieces(texts, watch)])
     return pc.utf8_trim(texts, BLANKS)
 
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from treeviz.engine.arrays import Ints
 from treeviz.engine.data import arrow
 from treeviz.engine.data.arrow import Array
+from treeviz.engine.watch import Watch
 
 _STEP = 1 << 16
 
@@ -24,6 +25,7 @@ class Distinct:
     texts: Array
     index: NDArray[Any]  # each row's place in `texts`
     trimmed: bool  # so two of the texts may now be equal
+    watch: Watch  # of the job that reads them
 
     @cached_property
     def counts(self) -> NDArray[np.int64]:
@@ -111,10 +113,10 @@ class Cells:
         index = pa.concat_arrays([part.indices.cast(narrow) for part in parts])
         return replace(self, given=pa.DictionaryArray.from_arrays(index, values, safe=False), rows=None)
 
-    def distinct(self) -> Distinct:
-        array = self.packed().given
+    def distinct(self, watch: Watch | None = None) -> Distinct:
+        array, watch = self.packed().given, watch or Watch()
         written = arrow.as_text(array.dictionary)
-        texts = arrow.trim(written)
+        texts = arrow.trim(written, watch)
         trimmed = texts is not written and not texts.equals(written)
         if texts.null_count:
             texts = pc.coalesce(texts, arrow.from_texts([""])[0])
@@ -124,6 +126,6 @@ class Cells:
             if indices.null_count or not len(indices)
             else np.from_dlpack(indices)
         )
-        return Distinct(
-            pa.concat_arrays([texts, arrow.from_texts([""])]) if array.null_count else texts, index, trimmed
-        )
+        if array.null_count:
+            texts = pa.concat_arrays([texts, arrow.from_texts([""])])
+        return Distinct(texts, index, trimmed, watch)

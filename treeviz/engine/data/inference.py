@@ -48,13 +48,13 @@ def type_columns(
     given = replace(given_habits(options), separator=separator)
     large = any(cells.is_text and len(cells.given) >= _THREADS_FROM for cells in named.values())
 
-    def alone(name: str, _: Watch) -> Column:
+    def alone(name: str, inner: Watch) -> Column:
         cells = named.pop(name)
         if options.missing:
             cells = replace(cells, missing=cells.missing | set(options.missing))
         if numbers and (ready := numbers.get(name)):
             return replace(ready, cells=cells, remarks=decimal_remarks(ready.field.notation.decimal))
-        return _typed(name, cells, options, given)
+        return _typed(name, cells, options, given, inner)
 
     columns = (watch if large else replace(watch, threads=1)).map(alone, list(named))
     notations = [column.field.notation for column in columns if not column.assumed and not column.doubt]
@@ -70,7 +70,7 @@ def type_columns(
     settled = []
     for column in columns:
         watch.check()
-        settled.append(_settled(column, options, habits, file_gaps))
+        settled.append(_settled(column, options, habits, file_gaps, watch))
     return tuple(settled)
 
 
@@ -94,10 +94,14 @@ def _holds_day_numbers(column: Column) -> bool:
     return not np.isnan(dates.from_day_numbers(np.asarray(column.values[~column.missing], np.float64))).any()
 
 
-def _settled(column: Column, options: ReadOptions, habits: Habits, file_gaps: set[str]) -> Column:
+def _settled(
+    column: Column, options: ReadOptions, habits: Habits, file_gaps: set[str], watch: Watch
+) -> Column:
     cells, field = column.cells, column.field
     if cells is not None and habits.separator and _holds_day_numbers(column):
-        return replace(read_as(field.name, cells, Kind.DATETIME, options, habits).column, cells=cells)
+        return replace(
+            read_as(field.name, cells, Kind.DATETIME, options, habits, watch=watch).column, cells=cells
+        )
     if cells is None or not cells.is_text or cells.levels is not None:
         return column
     if column.assumed:
@@ -106,7 +110,9 @@ def _settled(column: Column, options: ReadOptions, habits: Habits, file_gaps: se
             return replace(column, assumed=False)
         if pointed and not habits.decimal and habits.separator in ("", ","):
             return column
-        return replace(read_as(field.name, cells, field.kind, options, habits).column, cells=cells)
+        return replace(
+            read_as(field.name, cells, field.kind, options, habits, watch=watch).column, cells=cells
+        )
     if not field.kind.has_levels or len(field.levels) > levels.MOST_COMPARED:
         return column
     found = [word for word in gaps.SOMETIMES if word in field.levels and word not in options.not_missing]
@@ -122,9 +128,9 @@ def _settled(column: Column, options: ReadOptions, habits: Habits, file_gaps: se
     return replace(column, remarks=(*column.remarks, *said))
 
 
-def _typed(name: str, cells: Cells, options: ReadOptions, habits: Habits) -> Column:
+def _typed(name: str, cells: Cells, options: ReadOptions, habits: Habits, watch: Watch) -> Column:
     if cells.levels is not None:
-        declared_levels = level_column(name, cells, options)
+        declared_levels = level_column(name, cells, options, distinct=cells.distinct(watch))
         if not cells.ordered:
             return declared_levels
         declared = list(dict.fromkeys(levels.tidy(level) for level in cells.levels))
@@ -153,7 +159,7 @@ def _typed(name: str, cells: Cells, options: ReadOptions, habits: Habits) -> Col
     ):
         return replace(column, cells=cells, assumed=column.assumed and not habits.decimal)
     cells = cells.packed()
-    distinct = cells.distinct()
+    distinct = cells.distinct(watch)
     texts = distinct.texts.to_pylist() if len(distinct.texts) <= _SAMPLE else sample
     column = _as_quantity(name, cells, distinct, [text.strip(BLANKS) for text in texts], options, habits)
     return replace(column, cells=cells) if column else level_column(name, cells, options, distinct=distinct)
@@ -269,10 +275,16 @@ def level_column(
 
 
 def read_as(
-    name: str, cells: Cells, kind: Kind, options: ReadOptions, habits: Habits, unit: str | None = None
+    name: str,
+    cells: Cells,
+    kind: Kind,
+    options: ReadOptions,
+    habits: Habits,
+    unit: str | None = None,
+    watch: Watch | None = None,
 ) -> Reading:
     """The cells as numbers or as dates, whatever they look like."""
-    distinct, missing = cells.distinct(), gap_words(cells, options, kind)
+    distinct, missing = cells.distinct(watch), gap_words(cells, options, kind)
     if kind is Kind.NUMERIC:
         return as_numbers(
             name, distinct, missing, habits if cells.is_text else Habits(".", insist=True), unit

@@ -128,11 +128,12 @@ def _many_levels(name: str, distinct: Distinct, missing: Collection[str]) -> Col
     texts = arrow.take(distinct.texts, used) if len(used) < len(gaps) else distinct.texts
     codes = np.full(len(gaps), MISSING_CODE, np.int32)
     if distinct.trimmed:
+        distinct.watch.check()
         encoded = texts.dictionary_encode()
         texts, codes[used] = encoded.dictionary, arrow.to_numpy(encoded.indices, np.int32)
     else:
         codes[used] = np.arange(len(used), dtype=np.int32)
-    levels = tuple(arrow.to_texts(texts))
+    levels = tuple(arrow.to_texts(texts, distinct.watch))
     notation = Notation(missing=tuple(set(arrow.to_texts(distinct.texts.filter(arrow.from_numpy(gaps))))))
     return Column(Field(name, Kind.CATEGORICAL, levels, notation), distinct.spread(codes))
 

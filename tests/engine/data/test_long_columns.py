@@ -1,0 +1,55 @@
+"""Columns with so many distinct texts that they are typed in pieces."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from treeviz.engine.data.cells import Cells
+from treeviz.engine.data.inference import type_columns
+from treeviz.engine.data.options import ReadOptions
+from treeviz.engine.errors import Cancelled
+from treeviz.engine.watch import Watch
+
+ROWS = 160_000
+NUMBERS = np.random.default_rng(0).permutation(ROWS)
+
+
+def money():
+    spaces = [" "] * (ROWS // 2) + ["\xa0"] * (ROWS // 2)  # only the later pieces need normalising
+    return [f"{n / 4:,.2f}{space}USD" for n, space in zip(NUMBERS.tolist(), spaces, strict=True)]
+
+
+def times():
+    return list(pd.to_datetime(NUMBERS * 601, unit="s").strftime("%m/%d/%Y %I:%M:%S %p"))
+
+
+def remarks():
+    return [f" said {n} " for n in NUMBERS.tolist()]
+
+
+def typed(texts, watch=None):
+    [column] = type_columns({"a": Cells(pa.array(texts))}, ReadOptions(), watch=watch)
+    return column
+
+
+def test_every_piece_gets_its_own_values():
+    assert np.array_equal(typed(money()).values, NUMBERS / 4)
+    assert np.array_equal(typed(times()).values, NUMBERS * 601)
+    column = typed(texts := remarks())
+    assert [column.field.levels[code] for code in column.values] == [text.strip() for text in texts]
+
+
+@pytest.mark.parametrize("texts", [money, times, remarks])
+def test_cancel_is_heard_within_a_column(texts):
+    looks, done = [], []
+
+    def look():
+        looks.append(1)
+        if len(looks) == 4:
+            watch.cancel()
+
+    watch = Watch(give_way=look, on_progress=done.append)
+    with pytest.raises(Cancelled):
+        typed(texts(), watch)
+    assert not done
