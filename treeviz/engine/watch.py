@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -14,6 +14,8 @@ from treeviz.engine.errors import Cancelled
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+ASIDE = "treeviz-aside"  # the name of threads that may outlive their job
 
 
 def _ignore(_: object) -> None:
@@ -63,6 +65,21 @@ class Watch:
     def quiet(self) -> "Watch":
         """The watch for inner work, which can be cancelled but reports nothing."""
         return replace(self, on_progress=_ignore, on_partial=_ignore)
+
+    def aside(self, call: Callable[[], R]) -> R:
+        """Wait for a library call that cannot be interrupted. After Cancel it ends alone, so it must change nothing."""
+        outcome: Future[R] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(call())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=run, name=ASIDE, daemon=True).start()
+        while not wait([outcome], timeout=0.02).done:
+            self.check()
+        return outcome.result()
 
     def map(self, work: Callable[[T, "Watch"], R], items: Sequence[T]) -> list[R]:
         """Run `work` on each item, on this watch's threads, and return the results in order."""

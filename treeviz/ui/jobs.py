@@ -15,7 +15,7 @@ import shiboken6
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from treeviz.engine.errors import Cancelled, TreevizError
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import ASIDE, Watch
 from treeviz.failures import describe_failure
 from treeviz.ui.right_of_way import right_of_way
 
@@ -146,9 +146,10 @@ class Jobs(QObject):
             if job is not None and job.must_finish:
                 self._threads[channel].join()
         deadline = time.monotonic() + patience
-        for thread in self._threads.values():
+        threads = [*self._threads.values(), *(each for each in threading.enumerate() if each.name == ASIDE)]
+        for thread in filter(threading.Thread.is_alive, threads):
             thread.join(max(0.0, deadline - time.monotonic()))
-        return not any(thread.is_alive() for thread in self._threads.values())
+        return not any(thread.is_alive() for thread in threads)
 
     @Slot(object)
     def _receive(self, message: tuple[int, _Event, Any]) -> None:

@@ -12,11 +12,15 @@ import pytest
 
 from tests.engine.data.reading import contents, values
 from treeviz.engine.data.conform import conform
+from treeviz.engine.data.formats import text
+from treeviz.engine.data.formats.records import read_records
 from treeviz.engine.data.frames import source_cells
+from treeviz.engine.data.inference import type_columns
 from treeviz.engine.data.read import ReadOptions, as_table, read_table
 from treeviz.engine.data.roles import guess_roles, make_dataset
-from treeviz.engine.data.table import Kind
+from treeviz.engine.data.table import Kind, Table
 from treeviz.engine.errors import TreevizError
+from treeviz.engine.watch import Watch
 
 EXPECTED = {
     "size": [1.234, None, 10.5, 4],
@@ -178,6 +182,28 @@ def test_parquet_s_own_types(tmp_path):
         "void": [None, None],
     }
     assert table["size"].field.levels == ("small", "big")
+
+
+@pytest.mark.parametrize("layout", [{}, {"indent": 1}, {"ensure_ascii": False}])
+def test_json_may_be_cut_into_pieces_anywhere(tmp_path, monkeypatch, layout):
+    records = [{"a": -1.5e-7, "b": 'é😀 "x"' * 3, "c": False}, {"a": float("-inf"), "b": None, "c": True}] * 2
+    (path := tmp_path / "t.json").write_text(json.dumps(records, **layout), "utf-8", newline="\r\n")
+    whole = contents(read_table(path))
+    assert whole["b"][:2] == [records[0]["b"], None]
+    for size in range(1, 24):
+        monkeypatch.setattr(text, "BLOCK", size)
+        grid = read_records(text.pieces_of(text.as_text(path.read_bytes()), Watch()), Watch())
+        assert contents(Table(type_columns(grid.columns, ReadOptions()))) == whole
+
+
+@pytest.mark.parametrize(
+    ("start", "said"),
+    [('[{"a": 1 2}, ', "line 1 is not valid JSON"), ('{"rows": [', "over the limit of 4,000,000")],
+)
+def test_a_long_line_of_json_is_refused_for_the_right_cause(tmp_path, start, said):
+    (path := tmp_path / "t.json").write_text(start + '{"a": "some words"}, ' * 400_000 + "{}]}")
+    with pytest.raises(TreevizError, match=said):
+        read_table(path)
 
 
 def test_json_records_may_differ_in_their_keys(tmp_path):

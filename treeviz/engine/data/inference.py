@@ -31,6 +31,7 @@ _DATE_NAME = re.compile(r"(?<!to )\b(date|datum|fecha|dob)$|^date of ")
 _SAMPLE = 200
 _STRAY_SHARE = 0.1  # of a column's cells may be words, and it is still a column of numbers or dates
 _THREADS_FROM = 20_000  # rows
+_ASIDE_FROM = 200_000  # rows, whose hashing Cancel should not wait for
 
 
 def type_columns(
@@ -158,7 +159,7 @@ def _typed(name: str, cells: Cells, options: ReadOptions, habits: Habits, watch:
         and (column := plain_numbers(name, array, sample, missing))
     ):
         return replace(column, cells=cells, assumed=column.assumed and not habits.decimal)
-    cells = cells.packed()
+    cells = watch.aside(cells.packed) if len(array) >= _ASIDE_FROM else cells.packed()
     distinct = cells.distinct(watch)
     texts = distinct.texts.to_pylist() if len(distinct.texts) <= _SAMPLE else sample
     column = _as_quantity(name, cells, distinct, [text.strip(BLANKS) for text in texts], options, habits)

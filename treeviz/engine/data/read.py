@@ -177,9 +177,9 @@ def _read_text(path: Path, options: ReadOptions, watch: Watch) -> Grid:
     if re.match(rb"(?i)<(!doctype|html|\?xml|table)|%PDF", start):
         raise TreevizError("it is a web page or a document, not a table. Save the table as CSV.")
     if suffix == ".arff" or re.search(rb"(?im)^@relation\s", start):
-        grid = weka.read_arff(text.blocks_of(whole), watch)
+        grid = weka.read_arff(text.blocks_of(whole, watch), watch)
     elif suffix in _JSON or re.match(rb'(\[\s*)?\{\s*"', start):
-        grid = records.read_records(text.blocks_of(whole), watch)
+        grid = records.read_records(text.pieces_of(whole, watch), watch)
     else:
         given = [whole]
         del whole
@@ -192,4 +192,4 @@ def _read_delimited(given: list[text.Text], options: ReadOptions, watch: Watch, 
     """The text comes in a list that is emptied, so that it is freed once it has been cut into blocks."""
     plan = delimited.make_plan(given[0], options, spaces_likely)
     grid = bulk.read_bulk(given[0], plan, options, watch)
-    return grid or delimited.parse(text.blocks_of(given.pop()), plan, options, watch)
+    return grid or delimited.parse(text.blocks_of(given.pop(), watch), plan, options, watch)

@@ -42,7 +42,8 @@ class _Texts:
     def load(self, name: str, watch: Watch | None = None) -> arrow.Array:
         with self._lock:
             if not self._columns:
-                grid = delimited.parse(blocks_of(self._text), self._plan, self._options, watch or Watch())
+                watch = watch or Watch()
+                grid = delimited.parse(blocks_of(self._text, watch), self._plan, self._options, watch)
                 self._columns = {each: grid.columns[each].given for each in self.names}
                 self._text = self._text[:0].copy()
             return self._columns[name]

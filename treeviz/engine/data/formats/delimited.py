@@ -82,7 +82,9 @@ def _head(text: Text, skip: int) -> list[str]:
     """The lines in which the header is sought."""
     head: list[str] = []
     size = 0
-    for block in blocks_of(text, 1 + (skip + 20) * line_end(text[: BLOCK * 8], 0) // BLOCK + skip // 1000):
+    for block in blocks_of(
+        text, Watch(), 1 + (skip + 20) * line_end(text[: BLOCK * 8], 0) // BLOCK + skip // 1000
+    ):
         for line in io.BytesIO(block):
             if len(head) >= skip + 20 and (size >= _HEAD_BYTES or len(head) >= skip + HEAD_ROWS):
                 return head

@@ -1,7 +1,8 @@
 """JSON Lines, and a JSON array of records."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -9,21 +10,26 @@ import pyarrow as pa
 from treeviz.engine.data import arrow, limits
 from treeviz.engine.data.cells import Cells
 from treeviz.engine.data.formats import Grid, named_grid
-from treeviz.engine.data.formats.text import lines_of
 from treeviz.engine.errors import TreevizError
 from treeviz.engine.watch import Watch
 
 _BATCH = 2000
+_LONGEST_WORD = 12  # such as an escaped emoji; where one is cut, the error points at its start
+_PLAIN = {str, type(None)}
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)  # numbers stay as written
 
 
-def _records(blocks: list[bytes], watch: Watch) -> Iterator[tuple[int, Any]]:
-    """Each record with its line. A record may span lines, and the records may stand in an array."""
+def _records(pieces: Iterable[str]) -> Iterator[tuple[int, Any]]:
+    """Each record with its line. A record may span pieces, and the records may stand in an array."""
     text, line = "", 1
     opened = closed = False
-    for i, block in enumerate(blocks):
-        watch.progress(i / len(blocks))
-        text, at = text + "".join(lines_of(block)), 0
+    for piece in chain(pieces, [None]):
+        if len(text) > limits.MAX_RECORD_CHARACTERS:
+            raise TreevizError(
+                f"the JSON object at line {line:,} is over the limit of {limits.MAX_RECORD_CHARACTERS:,} "
+                "characters. Save one object for each row."
+            )
+        text, at = text + (piece or ""), 0
         while True:
             start = at
             while at < len(text) and text[at] in " \t\n,[]":
@@ -35,7 +41,8 @@ def _records(blocks: list[bytes], watch: Watch) -> Iterator[tuple[int, Any]]:
             try:
                 record, end = _DECODER.raw_decode(text, at)
             except json.JSONDecodeError as error:
-                if i + 1 < len(blocks) and error.pos >= len(text.rstrip()):
+                at_end = error.pos >= len(text.rstrip()) - _LONGEST_WORD or "Unterminated" in error.msg
+                if at_end and piece is not None:
                     break
                 line += text.count("\n", at, min(error.pos, len(text.rstrip())))
                 raise TreevizError(
@@ -63,7 +70,7 @@ def _flat(record: dict[str, Any]) -> dict[str, str]:
     return flat
 
 
-def read_records(blocks: list[bytes], watch: Watch) -> Grid:
+def read_records(pieces: Iterable[str], watch: Watch) -> Grid:
     parts: dict[str, list[arrow.Array]] = {}
     batch: list[dict[str, str]] = []
     rows = 0
@@ -77,15 +84,15 @@ def read_records(blocks: list[bytes], watch: Watch) -> Grid:
         for key in keys:
             parts.setdefault(key, [pa.nulls(rows, pa.string())] if key not in parts else [])
         for key, column in parts.items():
-            column.append(arrow.from_texts([record.get(key, "") for record in batch]))
+            column.append(arrow.from_texts([record.get(key) or "" for record in batch]))
         rows += len(batch)
         batch.clear()
         watch.check()
 
-    for line, record in _records(blocks, watch):
+    for line, record in _records(pieces):
         if not isinstance(record, dict):
             raise TreevizError(f'line {line:,} is not a JSON object such as {{"age": 41}}.')
-        batch.append(record if set(map(type, record.values())) == {str} else _flat(record))
+        batch.append(record if _PLAIN.issuperset(map(type, record.values())) else _flat(record))
         if len(batch) == _BATCH:
             flush()
     flush()

@@ -44,8 +44,7 @@ def read_statistical(path: Path, encoding: str | None, watch: Watch) -> Grid:
         creationflags=hidden,
     ) as child:
         try:
-            while (output := _output(child)) is None:
-                watch.check()
+            output, _ = watch.aside(child.communicate)
         finally:
             child.kill()
     if child.returncode == _REFUSED:
@@ -60,13 +59,6 @@ def read_statistical(path: Path, encoding: str | None, watch: Watch) -> Grid:
         if cells.labels and cells.levels is None and len(grid.notes) < 3:
             grid.notes.append(f"only some values of “{name}” have labels, so it is read as numbers")
     return grid
-
-
-def _output(child: "subprocess.Popen[bytes]") -> bytes | None:
-    try:
-        return child.communicate(timeout=0.05)[0]
-    except subprocess.TimeoutExpired:
-        return None
 
 
 def _labelled(column: Any, labels: dict[str, str], measure: str) -> Cells:

@@ -3,6 +3,7 @@
 import bz2
 import codecs
 import gzip
+import io
 import lzma
 import re
 import zipfile
@@ -77,7 +78,9 @@ def read_text(path: Path, encoding: str | None, watch: Watch) -> tuple[Text, lis
                 f"line {line:,} is not {chosen} text, so the file is damaged or in another encoding. "
                 f"Choose the encoding {way_out('--encoding')}."
             ) from error
-    return _padded(raw) if is_utf8 else as_text(recoded), [] if is_utf8 else [f"read as {chosen} text"]
+    if is_utf8:
+        return _padded(raw), []
+    return watch.aside(lambda: as_text(recoded)), [f"read as {chosen} text"]
 
 
 def as_text(utf8: bytes | bytearray) -> Text:
@@ -163,15 +166,25 @@ def line_end(text: Text, start: int, marks: re.Pattern[bytes] = _LINE_END) -> in
     return found.end() if found else len(text)
 
 
-def blocks_of(text: Text, most: int | None = None) -> list[bytes]:
+def blocks_of(text: Text, watch: Watch, most: int | None = None) -> list[bytes]:
     """Whole lines, which all end in "\\n"."""
     blocks: list[bytes] = []
     text, start = text[:-SPARE], 0
     while start < len(text) and len(blocks) != most:
+        watch.check()
         end = line_end(text, start + BLOCK, _ANY_LINE_END) if start + BLOCK < len(text) else len(text)
         blocks.append(unix_lines(text[start:end].tobytes()))
         start = end
     return blocks
+
+
+def pieces_of(text: Text, watch: Watch) -> Iterator[str]:
+    """Short stretches, however long the lines are, with "\\n" for every line end. It reports progress."""
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")(), translate=True)
+    text = text[:-SPARE]
+    for at in range(0, len(text), BLOCK):
+        watch.progress(at / len(text))
+        yield decoder.decode(text[at : at + BLOCK].tobytes())
 
 
 def unix_lines(block: bytes) -> bytes:

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import re
+import threading
 import zipfile
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -16,6 +17,7 @@ from treeviz.engine.errors import TreevizError
 from treeviz.engine.watch import Watch
 from treeviz.engine.wording import suggestion
 
+_LOADING = threading.Lock()  # so that loads which were cancelled do not pile up in memory
 _VALUE_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><[vif]')
 _DIMENSION = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
@@ -86,9 +88,11 @@ def _table_cells(sheet: Any) -> int:
     return sum(count for count in filled if count > 1)
 
 
-def read_workbook(path: Path, options: ReadOptions, watch: Watch) -> Grid:
+def _chosen_sheet(path: Path, options: ReadOptions, watch: Watch) -> tuple[Any, list[str]]:
+    """The sheet to read, and the names of them all."""
     import python_calamine as calamine
 
+    watch.check()
     _check_size(path, watch)
     with path.open("rb") as file:
         try:
@@ -117,6 +121,15 @@ def read_workbook(path: Path, options: ReadOptions, watch: Watch) -> Grid:
             break
     if sheet is None:
         raise TreevizError("it has no sheet of cells.")
+    return sheet, names
+
+
+def read_workbook(path: Path, options: ReadOptions, watch: Watch) -> Grid:
+    def load() -> tuple[Any, list[str]]:
+        with _LOADING:
+            return _chosen_sheet(path, options, watch)
+
+    sheet, names = watch.aside(load)
     rows = _rows(sheet, sheet.merged_cell_ranges if _can_merge(path) else [])
     head = list(islice(rows, (options.skip or 0) + min(HEAD_ROWS, 20 + 50_000 // max(1, sheet.width))))
     layout = find_layout([[_text(cell) for cell in row] for row in head], options)
