@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import TracebackType
@@ -15,10 +16,14 @@ from PySide6.QtWidgets import QApplication
 from treeviz.engine.errors import TreevizError
 from treeviz.engine.learners.growth.warm_up import share_first_compilation
 from treeviz.failures import describe_failure
+from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.window import MainWindow
 
 # Qt retakes the GIL for every Python call, and each wait behind a worker lasts this long.
 _SWITCH_SECONDS = 0.00005
+# A full collection takes a tenth of a second with every library loaded, so it waits for a pause in the work.
+_IDLE_SECONDS = 3
+_OLD_WHEN_IDLE, _OLD_AT_MOST = 2, 60  # collections of the middle generation since the last full one
 
 
 def _check_display() -> None:
@@ -50,8 +55,11 @@ def hosting(window: MainWindow) -> Iterator[None]:
     def collect() -> None:
         # Left to itself the collector would also run on workers, and destroy Qt objects there.
         young, middle, old = gc.get_count()
-        if young > 700:
-            gc.collect(0 if middle < 10 else 1 if old < 10 or window.workspace.jobs.running else 2)
+        is_idle = time.monotonic() > right_of_way().claimed + _IDLE_SECONDS
+        if old >= (_OLD_WHEN_IDLE if is_idle else _OLD_AT_MOST) and not window.workspace.jobs.running:
+            gc.collect()
+        elif young > 700:
+            gc.collect(0 if middle < 10 else 1)
 
     hook, interval, was_collecting = sys.excepthook, sys.getswitchinterval(), gc.isenabled()
     sys.excepthook = show_failure

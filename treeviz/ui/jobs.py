@@ -5,19 +5,21 @@ import os
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cache
 from typing import Any
 
-import shiboken6
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
 from treeviz.engine.errors import Cancelled, TreevizError
 from treeviz.engine.watch import ASIDE, Watch
 from treeviz.failures import describe_failure
 from treeviz.ui.right_of_way import right_of_way
+from treeviz.ui.turns import Turns, call_back
 
 _NICENESS = 4  # with more, any other busy program would starve the workers
 
@@ -57,15 +59,32 @@ class Job:
 
 
 def _be_nice() -> None:
-    """Let the GUI thread go before this worker and the threads that it starts. Windows and macOS favour it anyway."""
+    """Let the GUI thread go before the threads that this one starts. Windows and macOS favour it anyway."""
     if sys.platform == "linux":  # where a thread has a niceness of its own
         os.nice(_NICENESS)
 
 
+@cache
+def _starter() -> ThreadPoolExecutor:
+    """Starting a thread waits until it runs, which on busy cores is too long for the GUI thread."""
+    return ThreadPoolExecutor(1, "treeviz-starter", _be_nice)
+
+
+def _join(thread: threading.Thread, timeout: float | None = None) -> None:
+    if thread.is_alive():  # one that could not start cannot be joined
+        thread.join(timeout)
+
+
+def _start(thread: threading.Thread, number: int) -> None:
+    try:
+        thread.start()
+    except (RuntimeError, MemoryError) as error:
+        _bridge().arrived.emit((number, _Event.FAILED, describe_failure(error)))
+
+
 def _run(work: Callable[[Watch], object], watch: Watch, number: int, after: list[threading.Thread]) -> None:
-    _be_nice()
     while after:
-        after.pop().join()
+        _join(after.pop())
     event, result = _Event.CANCELLED, None
     try:
         watch.check()
@@ -81,8 +100,11 @@ def _run(work: Callable[[Watch], object], watch: Watch, number: int, after: list
 class Jobs(QObject):
     changed = Signal()  # a job began or ended
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, turns: Turns, parent: QObject) -> None:
         super().__init__(parent)
+        self._turns = turns
+        self._arrived: deque[tuple[int, _Event, Any]] = deque()
+        self._starting: Future[None] | None = None
         self._jobs: dict[str, Job] = {}
         self._threads: dict[str, threading.Thread] = {}
         self._closed = False
@@ -111,7 +133,7 @@ class Jobs(QObject):
             target=_run, args=(work, job.watch, number, before), name=f"treeviz-{channel}", daemon=True
         )
         self._jobs[channel], self._threads[channel] = job, thread
-        thread.start()
+        self._starting = _starter().submit(_start, thread, number)
         self.changed.emit()
 
     def drop(self, channel: str) -> Job | None:
@@ -141,24 +163,33 @@ class Jobs(QObject):
     def close(self, patience: float = 0.1) -> bool:
         """Stop everything but saves, and wait for those. Returns whether every thread has ended."""
         self._closed = True
+        if self._starting:
+            self._starting.result()
         for channel in list(self._jobs):
             job = self.drop(channel)
             if job is not None and job.must_finish:
-                self._threads[channel].join()
+                _join(self._threads[channel])
         deadline = time.monotonic() + patience
         threads = [*self._threads.values(), *(each for each in threading.enumerate() if each.name == ASIDE)]
-        for thread in filter(threading.Thread.is_alive, threads):
-            thread.join(max(0.0, deadline - time.monotonic()))
+        for thread in threads:
+            _join(thread, max(0.0, deadline - time.monotonic()))
         return not any(thread.is_alive() for thread in threads)
 
     @Slot(object)
     def _receive(self, message: tuple[int, _Event, Any]) -> None:
-        number, event, result = message
+        if any(job.number == message[0] for job in self._jobs.values()):
+            self._arrived.append(message)
+            self._turns.queue(self._deliver, first=True)
+
+    def _deliver(self) -> None:
+        """One result a turn, and ahead of the panes, which it may put out of date again."""
+        number, event, result = self._arrived.popleft()
+        if self._arrived:
+            self._turns.queue(self._deliver, first=True)
         found = [(channel, job) for channel, job in self._jobs.items() if job.number == number]
         if not found:
             return
         [(channel, job)] = found
-        right_of_way().claim()
         if event is _Event.PARTIAL:
             call_back(job.on_partial, result)
             return
@@ -170,9 +201,3 @@ class Jobs(QObject):
                 call_back(job.on_done if event is _Event.DONE else job.on_error, result)
         finally:
             self.changed.emit()
-
-
-def call_back(callback: Callable[..., object] | None, *result: object) -> None:
-    """Call back, unless the widget that asked has been deleted meanwhile."""
-    if callback is not None and shiboken6.isValid(getattr(callback, "__self__", None)):
-        callback(*result)

@@ -13,6 +13,7 @@ _LONGEST = 0.06  # seconds, in case the event loop is not running
 class RightOfWay:
     def __init__(self) -> None:
         self._until, self._passes = 0.0, 0
+        self.claimed = time.monotonic()  # when the GUI thread last had work
         self._clear = threading.Event()
         self._next = QTimer(singleShot=True, interval=0)
         self._next.timeout.connect(self._count_pass)
@@ -20,7 +21,8 @@ class RightOfWay:
     def claim(self) -> None:
         """On the GUI thread."""
         self._clear.clear()
-        self._until, self._passes = time.monotonic() + _LONGEST, _PASSES
+        self.claimed = time.monotonic()
+        self._until, self._passes = self.claimed + _LONGEST, _PASSES
         self._next.start()
 
     def _count_pass(self) -> None:

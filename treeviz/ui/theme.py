@@ -12,6 +12,7 @@ from shiboken6 import isValid
 from treeviz.assets import resource
 from treeviz.diagram.colours import DARK, LIGHT, Palette
 from treeviz.ui.preferences import preferences
+from treeviz.ui.right_of_way import right_of_way
 
 FAMILY = "Inter"
 TEXT_PIXELS = 13
@@ -104,6 +105,7 @@ def apply(dark: bool) -> None:
         QApplication.setStyle("Fusion")
         QApplication.setFont(font())
     theme.palette, theme.applied = colours, True
+    right_of_way().claim()
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     app.setPalette(_qt_palette(colours))

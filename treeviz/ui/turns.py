@@ -3,10 +3,16 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import shiboken6
 from PySide6.QtCore import QObject, QTimer
 
-from treeviz.ui.jobs import call_back
 from treeviz.ui.right_of_way import right_of_way
+
+
+def call_back(callback: Callable[..., object] | None, *result: object) -> None:
+    """Call back, unless the widget that asked has been deleted meanwhile."""
+    if callback is not None and shiboken6.isValid(getattr(callback, "__self__", None)):
+        callback(*result)
 
 
 class Turns(QObject):
@@ -18,9 +24,10 @@ class Turns(QObject):
         self._next = QTimer(self, singleShot=True, interval=0)
         self._next.timeout.connect(self._take)
 
-    def queue(self, method: Callable[[], object]) -> None:
+    def queue(self, method: Callable[[], object], *, first: bool = False) -> None:
         """Call a widget's method soon, once however often it is asked for, unless the widget is gone by then."""
-        self._waiting[method] = None
+        self._waiting = {method: None} | self._waiting if first else self._waiting | {method: None}
+        right_of_way().claim()
         if not self._next.isActive():
             self._next.start()
 

@@ -70,8 +70,8 @@ class Workspace(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.jobs = Jobs(self)
         self.turns = Turns(self)
+        self.jobs = Jobs(self.turns, self)
         self.selection = Selection(self)
         self.history: History | None = None
         self.fit: Fit | None = None

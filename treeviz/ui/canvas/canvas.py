@@ -16,6 +16,7 @@ from treeviz.ui.canvas.camera import Camera
 from treeviz.ui.canvas.drawing import brush, pen
 from treeviz.ui.canvas.item import TreeItem, area_of, rect_of
 from treeviz.ui.canvas.overlays import Legend, Minimap
+from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.widgets.text import tooltip
 
 _INSET = 12
@@ -277,6 +278,8 @@ class Canvas(Camera):
             return True
         if event.type() == QEvent.Type.Leave and self.item.accents.hovered is not None:
             self.item.accent(hovered=None)
+        if event.type() == QEvent.Type.Paint:
+            right_of_way().claim()
         return super().viewportEvent(event)
 
     # The keys

@@ -1,7 +1,7 @@
 """The box that gives the smallest change to a record, with its goal and its locked columns."""
 
 from collections.abc import Collection
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QIcon
@@ -29,16 +29,25 @@ from treeviz.ui.widgets.text import (
 _MOST_LISTED = 12
 
 
-def lock_button(name: str) -> QToolButton:
+@cache
+def _lock_icon() -> QIcon:
     icon = QIcon(str(resource("icons", "unlock.svg")))
     icon.addFile(str(resource("icons", "lock.svg")), state=QIcon.State.On)
-    made = QToolButton()
-    made.setCheckable(True)
-    made.setIcon(icon)
-    made.setIconSize(QSize(13, 13))
-    made.setStyleSheet("QToolButton { padding: 1px; }")
-    made.setToolTip(tooltip(f"Lock {name}, so that the smallest change leaves it as it is"))
-    return named(made, f"lock_{name}", f"Lock {name}")
+    return icon
+
+
+class LockButton(QToolButton):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setCheckable(True)
+        self.setIcon(_lock_icon())
+        self.setIconSize(QSize(13, 13))
+        self.setProperty("role", "tight")
+        self.stand_for(name)
+
+    def stand_for(self, name: str) -> None:
+        self.setToolTip(tooltip(f"Lock {name}, so that the smallest change leaves it as it is"))
+        named(self, f"lock_{name}", f"Lock {name}")
 
 
 class ChangeBox(QFrame):
@@ -105,7 +114,7 @@ class ChangeBox(QFrame):
             words = change_text(change, schema.predictors, record.unseen.get(change.column))
             text = label(left_to_right(words), wrap=True)
             text.setToolTip(tooltip(text.text()))
-            lock = lock_button(name)
+            lock = LockButton(name)
             lock.toggled.connect(partial(self.lock_set.emit, name))
             self._lines.addLayout(line := row(named(text, f"change_{place}", ""), lock))
             line.setStretch(0, 1)

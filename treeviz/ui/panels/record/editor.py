@@ -1,6 +1,7 @@
 """The box in which one of a record's values is changed."""
 
 import math
+from functools import cache
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QIcon, QKeyEvent
@@ -12,13 +13,18 @@ from treeviz.engine.errors import TreevizError
 from treeviz.engine.explain.phrases import value_text
 from treeviz.ui import theme
 from treeviz.ui.selection import Record
-from treeviz.ui.widgets.text import tooltip
+from treeviz.ui.widgets.text import set_role, tooltip
 
 _MOST_CHARACTERS = 1_000_000  # Qt's default would cut a long level short
 
 
 def _same(first: float, second: float) -> bool:
     return first == second or (math.isnan(first) and math.isnan(second))
+
+
+@cache
+def _arrow_icon() -> QIcon:
+    return QIcon(theme.icon("down").pixmap(10))
 
 
 class ValueEditor(QLineEdit):
@@ -39,9 +45,7 @@ class ValueEditor(QLineEdit):
         self.setCompleter(self._choices)
         self._choices.activated.connect(self._take)
         self._choices.highlighted.connect(self._take)
-        self._arrow = self.addAction(
-            QIcon(theme.icon("down").pixmap(10)), QLineEdit.ActionPosition.TrailingPosition
-        )
+        self._arrow = self.addAction(_arrow_icon(), QLineEdit.ActionPosition.TrailingPosition)
         self._arrow.setVisible(False)
         self._arrow.triggered.connect(self._offer_levels)
         self.textEdited.connect(self._take_while_typing)
@@ -73,11 +77,7 @@ class ValueEditor(QLineEdit):
         self._mark("")
 
     def _mark(self, problem: str) -> None:
-        colours = theme.palette()
-        look = f"background: {colours.accent_soft};" * self._edited
-        look = f"border-color: {colours.bad}; background: {colours.bad_soft};" if problem else look
-        if (sheet := look and f"QLineEdit {{ {look} }}") != self.styleSheet():
-            self.setStyleSheet(sheet)
+        set_role(self, "wrong" if problem else "edited" * self._edited)
         hint = f"{self.field.name}: {self._text or 'missing'}\nType another value to see what would happen."
         self.setToolTip(tooltip(problem or hint))
 

@@ -67,6 +67,7 @@ class RecordPanel(Pane):
         for box in (self._change, self._values):
             box.lock_set.connect(self._lock)
         self._values.outdated.connect(self._show_values)
+        self._values.unfinished.connect(self.invalidate)
         self._change.unlocked.connect(partial(self._set_locked, ()))
         self._change.goal_chosen.connect(self._aim)
         self._change.tried.connect(self._try)

@@ -78,7 +78,7 @@ class _StepRow(QWidget):
 
     def __init__(self, place: int) -> None:
         super().__init__()
-        self.name, self.editor, self.condition = ElidedLabel(), ValueEditor(), ElidedLabel()
+        self.name, self.editor, self.condition = ElidedLabel(), ValueEditor(), ElidedLabel(role="lit")
         self.bar, self.gauge, self.note = OutcomeBar(5), _Gauge(), label(role="warning", wrap=True)
         for part in ("name", "editor", "condition", "note"):
             getattr(self, part).setObjectName(f"step_{place}_{part}")
@@ -118,11 +118,8 @@ class _StepRow(QWidget):
 
     def set_taken(self, taken: bool, is_next: bool) -> None:
         self.name.setEnabled(taken or is_next)
-        for widget in (self.bar, self.gauge, self.note):
+        for widget in (self.bar, self.gauge, self.note, self.condition):
             widget.setEnabled(taken)
-        sheet = f"QLabel {{ color: {theme.palette().accent if taken else theme.palette().faint}; }}"
-        if sheet != self.condition.styleSheet():
-            self.condition.setStyleSheet(sheet)
 
     @property
     def is_number(self) -> bool:

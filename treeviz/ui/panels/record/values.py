@@ -1,26 +1,60 @@
 """Every value of a record, each with its box and its lock."""
 
 from collections.abc import Collection, Sequence
-from functools import partial
+from itertools import zip_longest
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QLineEdit, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from treeviz.engine.data.table import Field
 from treeviz.engine.wording import counted
-from treeviz.ui.panels.record.change import lock_button
+from treeviz.ui.panels.record.change import LockButton
 from treeviz.ui.panels.record.editor import ValueEditor
 from treeviz.ui.selection import Record
 from treeviz.ui.widgets.fold import Fold
-from treeviz.ui.widgets.text import ElidedLabel, clear, label, named, row
+from treeviz.ui.widgets.text import ElidedLabel, label, named, row
 
 _MOST_COLUMNS = 25  # past this, a search box finds the others
+_BUILT_AT_ONCE = 8  # rows
+
+
+class _ValueRow(QWidget):
+    """Kept from one model to the next, since making the boxes again would hold up the window."""
+
+    lock_set = Signal(str, bool)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.column_name = ""
+        self.name, self.editor, self._lock = ElidedLabel(), ValueEditor(), LockButton("")
+        self.editor.setFixedWidth(116)
+        self._lock.toggled.connect(self._set_lock)
+        self.setLayout(row(self.name, None, self.editor, self._lock, spacing=4))
+
+    def stand_for(self, name: str) -> None:
+        self.editor.clearFocus()  # so that what was being typed does not pass to another column
+        self.column_name = name
+        self.name.setText(name)
+        named(self.editor, f"value_{name}", name)
+        self._lock.stand_for(name)
+
+    def show_value(self, column: int, field: Field, record: Record, locked: Collection[str] | None) -> None:
+        if field.name != self.column_name:
+            self.stand_for(field.name)
+        self.editor.show_value(column, field, record)
+        with QSignalBlocker(self._lock):
+            self._lock.setChecked(field.name in (locked or ()))
+        self._lock.setVisible(locked is not None)
+
+    def _set_lock(self, locked: bool) -> None:
+        self.lock_set.emit(self.column_name, locked)
 
 
 class ValuesFold(Fold):
     changed = Signal(int, float, str)  # the arguments of `Record.with_value`
     lock_set = Signal(str, bool)
     outdated = Signal()  # it was opened or searched, and wants `show_values` again
+    unfinished = Signal()  # it wants that in a later turn, to build more of its rows
 
     def __init__(self) -> None:
         super().__init__("All values")
@@ -32,8 +66,7 @@ class ValuesFold(Fold):
         self.body.addLayout(self._lines)
         self.body.addWidget(self._rest)
         self._was_opened = False
-        self._built: list[tuple[int, str]] = []
-        self._parts: list[tuple[ValueEditor, QToolButton]] = []
+        self._rows: list[_ValueRow] = []
         self._search.textChanged.connect(self.outdated)
         self.header.toggled.connect(self.outdated)
 
@@ -53,24 +86,23 @@ class ValuesFold(Fold):
         wanted = self._search.text().casefold() * (len(fields) > _MOST_COLUMNS)
         found = [column for column, field in enumerate(fields) if wanted in field.name.casefold()]
         found.sort(key=lambda column: column not in first)
-        listed = [(column, fields[column].name) for column in found[:_MOST_COLUMNS]]
-        if listed != self._built:
-            self._build(listed)
-        for (column, name), (editor, lock) in zip(listed, self._parts, strict=True):
-            editor.show_value(column, fields[column], record)
-            with QSignalBlocker(lock):
-                lock.setChecked(name in (locked or ()))
-            lock.setVisible(locked is not None)
+        listed = found[:_MOST_COLUMNS]
+        for _ in range(min(len(listed) - len(self._rows), _BUILT_AT_ONCE)):
+            self._add_row()
+        for line, column in zip_longest(self._rows, listed[: len(self._rows)]):
+            if column is not None:
+                line.show_value(column, fields[column], record, locked)
+            elif line.column_name:
+                line.stand_for("")
+            line.setVisible(column is not None)
         self._rest.setText(f"Search for the other {counted(len(found) - len(listed), 'column')}.")
         self._rest.setVisible(len(found) > len(listed))
+        if len(self._rows) < len(listed):
+            self.unfinished.emit()
 
-    def _build(self, listed: list[tuple[int, str]]) -> None:
-        clear(self._lines)
-        self._built, self._parts = listed, []
-        for _, name in listed:
-            editor, lock = named(ValueEditor(), f"value_{name}", name), lock_button(name)
-            editor.setFixedWidth(116)
-            editor.changed.connect(self.changed)
-            lock.toggled.connect(partial(self.lock_set.emit, name))
-            self._lines.addLayout(row(ElidedLabel(name), None, editor, lock, spacing=4))
-            self._parts.append((editor, lock))
+    def _add_row(self) -> None:
+        line = _ValueRow()
+        line.editor.changed.connect(self.changed)
+        line.lock_set.connect(self.lock_set)
+        self._lines.addWidget(line)
+        self._rows.append(line)
