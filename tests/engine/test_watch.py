@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from treeviz.engine.errors import Cancelled
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, paced
 
 
 def test_a_call_aside_gives_its_result_or_its_error():
@@ -24,3 +24,17 @@ def test_cancel_does_not_wait_for_a_call_aside():
         watch.aside(stuck)
     assert not ended.is_set()
     released.set()
+
+
+def test_a_paced_loop_hears_the_cancel_of_the_job_that_runs_it():
+    seen, watch = [], Watch(threads=2)
+
+    def loop(*_):
+        for step in paced(range(100_000)):
+            seen.append(step)
+            watch.cancel()
+
+    with pytest.raises(Cancelled):
+        watch.run(lambda given: given.map(loop, "ab"))
+    assert len(seen) < 1_000
+    assert list(paced(range(1_000))) == Watch().run(lambda _: list(paced(range(1_000)))) == list(range(1_000))

@@ -1,6 +1,6 @@
 """What a picture shows, in words and colours, before anything is measured or placed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Generic, TypeVar
@@ -9,6 +9,7 @@ import numpy as np
 
 from treeviz.engine.arrays import Floats, Ints, floats, ints
 from treeviz.engine.tree.preorder import Preorder
+from treeviz.engine.watch import paced
 
 T = TypeVar("T")
 
@@ -95,9 +96,9 @@ class Coded(Generic[T]):
     values: Sequence[T]
 
     @staticmethod
-    def of(each: Sequence[T]) -> "Coded[T]":
+    def of(each: Iterable[T]) -> "Coded[T]":
         codes: dict[T, int] = {}
-        return Coded(ints([codes.setdefault(value, len(codes)) for value in each]), list(codes))
+        return Coded(ints([codes.setdefault(value, len(codes)) for value in paced(each)]), list(codes))
 
     def __getitem__(self, node: int) -> T:
         return self.values[int(self.codes[node])]

@@ -6,6 +6,7 @@ from operator import sub
 import numpy as np
 
 from treeviz.engine.arrays import Floats
+from treeviz.engine.watch import paced
 
 # One side of a subtree: its extent on each level, deepest first, and an offset that applies to them all.
 _Side = tuple[list[float], float]
@@ -31,7 +32,7 @@ def tidy(parent: Sequence[int], before: Sequence[float], after: Sequence[float])
     place = [0.0] * count  # at first, from the node's last sibling
     middle = [0.0] * count  # of each node's children, from the last of them
     joined: dict[int, tuple[_Side, _Side]] = {}  # by parent, the children met so far
-    for node in range(count - 1, 0, -1):
+    for node in paced(range(count - 1, 0, -1)):
         if node in joined:
             (left, left_offset), (right, right_offset) = joined.pop(node)
             left_offset -= middle[node]
@@ -59,7 +60,7 @@ def stacked(parent: Sequence[int], before: Sequence[float], after: Sequence[floa
     count = len(parent)
     place, middle = [0.0] * count, [0.0] * count
     joined: dict[int, tuple[float, float]] = {}  # by parent, the reach of the children met so far
-    for node in range(count - 1, 0, -1):
+    for node in paced(range(count - 1, 0, -1)):
         low, high = joined.pop(node, (0.0, 0.0))
         low, high = min(low - middle[node], -before[node]), max(high - middle[node], after[node])
         above = parent[node]
@@ -71,6 +72,6 @@ def stacked(parent: Sequence[int], before: Sequence[float], after: Sequence[floa
 
 
 def _from_root(parent: Sequence[int], place: list[float], middle: list[float]) -> Floats:
-    for node in range(1, len(parent)):
+    for node in paced(range(1, len(parent))):
         place[node] += place[parent[node]] - middle[parent[node]]
     return np.array(place)

@@ -1,7 +1,7 @@
 """The words on a tree's edges, which all come from its conditions."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from functools import cache
 
 import numpy as np
@@ -12,6 +12,7 @@ from treeviz.engine.arrays import ints
 from treeviz.engine.data.table import Field, Kind
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.conditions import Levels, Range, condition_of, condition_text
+from treeviz.engine.watch import paced
 
 # Sets of levels are measured one by one until it would cost this many steps; then each gets the most room.
 _LEVEL_BUDGET = 60_000
@@ -63,7 +64,7 @@ class EdgeLabels:
                 measured.add(column)
         labels: list[Label | None] = [Label()]
         starts = []
-        for node in examples:
+        for node in paced(examples):
             starts.append(len(labels))
             column, children = int(tree.column[node]), tree.children(node)
             if column not in cost:
@@ -76,12 +77,11 @@ class EdgeLabels:
         start[inner] = ints(starts)[shapes.codes]
         return Coded(ints(np.append(0, start[tree.parent[1:]] + tree.branch[1:])), labels)
 
-    def _shapes(self, inner: list[int]) -> list[Hashable]:
+    def _shapes(self, inner: list[int]) -> Iterator[Hashable]:
         """For each split, a value shared only by splits whose labels differ at most in their digits."""
         tree, table = self._tree, self._tree.splits
         own = tree.split_start[inner]
         keys, branches = table.keys.tolist(), table.branches.tolist()
-        shapes: list[Hashable] = []
         for column, test, missing, first, last, fallback, surrogates in zip(
             *(array[own].tolist() for array in (table.column, table.test, table.missing, table.key_start)),
             table.key_start[own + 1].tolist(),
@@ -91,9 +91,6 @@ class EdgeLabels:
         ):
             field, taken = self._fields[column], tuple(branches[first:last])
             if field.levels:
-                shapes.append((column, missing, taken, tuple(keys[first:last]), fallback, surrogates))
+                yield column, missing, taken, tuple(keys[first:last]), fallback, surrogates
             else:
-                shapes.append(
-                    (test, missing, taken, as_wide(" ".join(map(field.text, keys[first : last - 1]))))
-                )
-        return shapes
+                yield test, missing, taken, as_wide(" ".join(map(field.text, keys[first : last - 1])))

@@ -1,6 +1,6 @@
 """What the analyst has chosen to see of a tree, and the layouts that follow from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -96,7 +96,6 @@ def arrange(
     viewpoint: Viewpoint,
     measure: Measure,
     before: Arrangement | None = None,
-    check: Callable[[], None] = lambda: None,
 ) -> Arrangement:
     """Whatever of `before` still holds is reused."""
     displays, source = viewpoint.displays(), drawn.source
@@ -114,7 +113,6 @@ def arrange(
     nodes = diagram.visible(drawn.root(viewpoint), viewpoint.depth, drawn.nodes_of(viewpoint.folded))
     layouts = []
     for display in displays[: None if len(nodes) <= MOST_FOR_A_CHOICE else 1]:
-        check()
         layouts.append(lay_out(typesets.get(display) or Typeset(diagram, display, measure), nodes))
     old = None if before is None else before.drawn.source
     refitted = isinstance(old, TreeModel) and isinstance(source, TreeModel) and old is not source

@@ -2,9 +2,11 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +18,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 ASIDE = "treeviz-aside"  # the name of threads that may outlive their job
+_PACE = 200  # steps of a loop between looks at the watch
+_current: "ContextVar[Watch | None]" = ContextVar("watch", default=None)
 
 
 def _ignore(_: object) -> None:
@@ -66,6 +70,14 @@ class Watch:
         """The watch for inner work, which can be cancelled but reports nothing."""
         return replace(self, on_progress=_ignore, on_partial=_ignore)
 
+    def run(self, work: Callable[["Watch"], R]) -> R:
+        """Do the work with this as the thread's `current_watch`."""
+        token = _current.set(self)
+        try:
+            return work(self)
+        finally:
+            _current.reset(token)
+
     def aside(self, call: Callable[[], R]) -> R:
         """Wait for a library call that cannot be interrupted. After Cancel it ends alone, so it must change nothing."""
         outcome: Future[R] = Future()
@@ -91,7 +103,7 @@ class Watch:
         def run(item: T) -> R:
             nonlocal done
             self.check()
-            result = work(item, inner)
+            result = inner.run(lambda watch: work(item, watch))
             with lock:
                 done += 1
                 self.progress(done / len(items))
@@ -101,3 +113,22 @@ class Watch:
             return [run(item) for item in items]
         with ThreadPoolExecutor(workers, thread_name_prefix="treeviz") as pool:
             return list(pool.map(run, items))
+
+
+def current_watch() -> Watch:
+    """For code that has no watch handed to it, the quiet one of the job that runs it, if any."""
+    watch = _current.get()
+    return watch.quiet() if watch else Watch()
+
+
+def paced(items: Iterable[T]) -> Iterator[T]:
+    """For a long loop in Python, so that the job that runs it hears Cancel and gives way to the window."""
+    watch, rest = _current.get(), iter(items)
+
+    def batches(check: Callable[[], None]) -> Iterator[list[T]]:
+        while batch := list(islice(rest, _PACE)):
+            yield batch
+            if len(batch) == _PACE:
+                check()
+
+    return chain.from_iterable(batches(watch.check)) if watch else rest

@@ -88,7 +88,7 @@ def _run(work: Callable[[Watch], object], watch: Watch, number: int, after: list
     event, result = _Event.CANCELLED, None
     try:
         watch.check()
-        event, result = _Event.DONE, work(watch)
+        event, result = _Event.DONE, watch.run(work)
     except Cancelled:
         pass
     except Exception as error:

@@ -8,7 +8,9 @@ import pytest
 from treeviz.engine.data.cells import Cells
 from treeviz.engine.data.inference import type_columns
 from treeviz.engine.data.options import ReadOptions
-from treeviz.engine.errors import Cancelled
+from treeviz.engine.data.table import Kind, Table
+from treeviz.engine.data.typing import retype
+from treeviz.engine.errors import Cancelled, TreevizError
 from treeviz.engine.watch import Watch
 
 ROWS = 160_000
@@ -53,3 +55,12 @@ def test_cancel_is_heard_within_a_column(texts):
     with pytest.raises(Cancelled):
         typed(texts(), watch)
     assert not done
+
+
+def test_long_numbers_become_levels_in_rising_order_but_not_an_ordered_category():
+    table = Table((typed(texts := money()),))
+    column = retype(table, "a", Kind.CATEGORICAL)["a"]
+    assert np.array_equal(column.values, NUMBERS)
+    assert column.field.levels[NUMBERS[0]] == texts[0]
+    with pytest.raises(TreevizError, match="160,000 different values"):
+        retype(table, "a", Kind.ORDERED)

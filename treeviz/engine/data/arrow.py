@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import current_watch
 
 Array: TypeAlias = Any  # a pyarrow Array or ChunkedArray
 
@@ -67,17 +67,17 @@ def to_numpy(array: Array, dtype: type, missing: float = 0) -> NDArray[Any]:
     return out
 
 
-def pieces(array: Array, watch: Watch | None) -> Iterator[tuple[int, Array]]:
-    """Slices and where they start, with a look at the watch before each."""
+def pieces(array: Array) -> Iterator[tuple[int, Array]]:
+    """Slices and where they start, with a look at the watch between them."""
     for start in range(0, len(array), _STEP):
-        if watch:
-            watch.check()
+        if start:
+            current_watch().check()
         yield start, array.slice(start, _STEP)
 
 
-def to_texts(array: Array, watch: Watch | None = None) -> list[str]:
+def to_texts(array: Array) -> list[str]:
     texts: list[str] = []
-    for _, piece in pieces(array, watch):
+    for _, piece in pieces(array):
         texts += piece.to_pylist()
     return texts
 
@@ -96,14 +96,14 @@ def take(array: Array, rows: NDArray[Any]) -> Array:
     return array.take(from_numpy(rows))
 
 
-def trim(texts: Array, watch: Watch) -> Array:
+def trim(texts: Array) -> Array:
     """The texts without the blanks around them; the same array if plainly none has any."""
     starts, data = to_bytes(texts)
     if len(texts) > _STEP and len(data):
         ends = np.concatenate([data.take(starts[:-1], mode="clip"), data.take(starts[1:] - 1, mode="clip")])
         if ends.min() > ord(" ") and ends.max() < 128:
             return texts
-        return pa.concat_arrays([pc.utf8_trim(piece, BLANKS) for _, piece in pieces(texts, watch)])
+        return pa.concat_arrays([pc.utf8_trim(piece, BLANKS) for _, piece in pieces(texts)])
     return pc.utf8_trim(texts, BLANKS)
 
 

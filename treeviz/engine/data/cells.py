@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from treeviz.engine.arrays import Ints
 from treeviz.engine.data import arrow
 from treeviz.engine.data.arrow import Array
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import current_watch
 
 _STEP = 1 << 16
+_ASIDE_FROM = 200_000  # rows, whose hashing Cancel should not wait for
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,6 @@ class Distinct:
     texts: Array
     index: NDArray[Any]  # each row's place in `texts`
     trimmed: bool  # so two of the texts may now be equal
-    watch: Watch  # of the job that reads them
 
     @cached_property
     def counts(self) -> NDArray[np.int64]:
@@ -106,17 +106,19 @@ class Cells:
         if pa.types.is_dictionary(array.type):
             array = array.unify_dictionaries()
         else:
-            array = (array.cast(pa.string()) if pa.types.is_null(array.type) else array).dictionary_encode()
+            array = array.cast(pa.string()) if pa.types.is_null(array.type) else array
+            is_long = len(array) >= _ASIDE_FROM
+            array = current_watch().aside(array.dictionary_encode) if is_long else array.dictionary_encode()
         parts = arrow.chunks(array) or [arrow.joined(array)]
         values = parts[-1].dictionary
         narrow = pa.int8() if len(values) < 2**7 else pa.int16() if len(values) < 2**15 else pa.int32()
         index = pa.concat_arrays([part.indices.cast(narrow) for part in parts])
         return replace(self, given=pa.DictionaryArray.from_arrays(index, values, safe=False), rows=None)
 
-    def distinct(self, watch: Watch | None = None) -> Distinct:
-        array, watch = self.packed().given, watch or Watch()
+    def distinct(self) -> Distinct:
+        array = self.packed().given
         written = arrow.as_text(array.dictionary)
-        texts = arrow.trim(written, watch)
+        texts = arrow.trim(written)
         trimmed = texts is not written and not texts.equals(written)
         if texts.null_count:
             texts = pc.coalesce(texts, arrow.from_texts([""])[0])
@@ -128,4 +130,4 @@ class Cells:
         )
         if array.null_count:
             texts = pa.concat_arrays([texts, arrow.from_texts([""])])
-        return Distinct(texts, index, trimmed, watch)
+        return Distinct(texts, index, trimmed)

@@ -31,7 +31,6 @@ _DATE_NAME = re.compile(r"(?<!to )\b(date|datum|fecha|dob)$|^date of ")
 _SAMPLE = 200
 _STRAY_SHARE = 0.1  # of a column's cells may be words, and it is still a column of numbers or dates
 _THREADS_FROM = 20_000  # rows
-_ASIDE_FROM = 200_000  # rows, whose hashing Cancel should not wait for
 
 
 def type_columns(
@@ -49,13 +48,13 @@ def type_columns(
     given = replace(given_habits(options), separator=separator)
     large = any(cells.is_text and len(cells.given) >= _THREADS_FROM for cells in named.values())
 
-    def alone(name: str, inner: Watch) -> Column:
+    def alone(name: str, _: Watch) -> Column:
         cells = named.pop(name)
         if options.missing:
             cells = replace(cells, missing=cells.missing | set(options.missing))
         if numbers and (ready := numbers.get(name)):
             return replace(ready, cells=cells, remarks=decimal_remarks(ready.field.notation.decimal))
-        return _typed(name, cells, options, given, inner)
+        return _typed(name, cells, options, given)
 
     columns = (watch if large else replace(watch, threads=1)).map(alone, list(named))
     notations = [column.field.notation for column in columns if not column.assumed and not column.doubt]
@@ -68,11 +67,8 @@ def type_columns(
         insist=False,
     )
     file_gaps = {word for column in columns for word in column.field.notation.missing}
-    settled = []
-    for column in columns:
-        watch.check()
-        settled.append(_settled(column, options, habits, file_gaps, watch))
-    return tuple(settled)
+    serial = replace(watch.quiet(), threads=1)
+    return tuple(serial.map(lambda column, _: _settled(column, options, habits, file_gaps), columns))
 
 
 def given_habits(options: ReadOptions) -> Habits:
@@ -95,14 +91,10 @@ def _holds_day_numbers(column: Column) -> bool:
     return not np.isnan(dates.from_day_numbers(np.asarray(column.values[~column.missing], np.float64))).any()
 
 
-def _settled(
-    column: Column, options: ReadOptions, habits: Habits, file_gaps: set[str], watch: Watch
-) -> Column:
+def _settled(column: Column, options: ReadOptions, habits: Habits, file_gaps: set[str]) -> Column:
     cells, field = column.cells, column.field
     if cells is not None and habits.separator and _holds_day_numbers(column):
-        return replace(
-            read_as(field.name, cells, Kind.DATETIME, options, habits, watch=watch).column, cells=cells
-        )
+        return replace(read_as(field.name, cells, Kind.DATETIME, options, habits).column, cells=cells)
     if cells is None or not cells.is_text or cells.levels is not None:
         return column
     if column.assumed:
@@ -111,9 +103,7 @@ def _settled(
             return replace(column, assumed=False)
         if pointed and not habits.decimal and habits.separator in ("", ","):
             return column
-        return replace(
-            read_as(field.name, cells, field.kind, options, habits, watch=watch).column, cells=cells
-        )
+        return replace(read_as(field.name, cells, field.kind, options, habits).column, cells=cells)
     if not field.kind.has_levels or len(field.levels) > levels.MOST_COMPARED:
         return column
     found = [word for word in gaps.SOMETIMES if word in field.levels and word not in options.not_missing]
@@ -129,9 +119,9 @@ def _settled(
     return replace(column, remarks=(*column.remarks, *said))
 
 
-def _typed(name: str, cells: Cells, options: ReadOptions, habits: Habits, watch: Watch) -> Column:
+def _typed(name: str, cells: Cells, options: ReadOptions, habits: Habits) -> Column:
     if cells.levels is not None:
-        declared_levels = level_column(name, cells, options, distinct=cells.distinct(watch))
+        declared_levels = level_column(name, cells, options)
         if not cells.ordered:
             return declared_levels
         declared = list(dict.fromkeys(levels.tidy(level) for level in cells.levels))
@@ -159,8 +149,8 @@ def _typed(name: str, cells: Cells, options: ReadOptions, habits: Habits, watch:
         and (column := plain_numbers(name, array, sample, missing))
     ):
         return replace(column, cells=cells, assumed=column.assumed and not habits.decimal)
-    cells = watch.aside(cells.packed) if len(array) >= _ASIDE_FROM else cells.packed()
-    distinct = cells.distinct(watch)
+    cells = cells.packed()
+    distinct = cells.distinct()
     texts = distinct.texts.to_pylist() if len(distinct.texts) <= _SAMPLE else sample
     column = _as_quantity(name, cells, distinct, [text.strip(BLANKS) for text in texts], options, habits)
     return replace(column, cells=cells) if column else level_column(name, cells, options, distinct=distinct)
@@ -276,16 +266,10 @@ def level_column(
 
 
 def read_as(
-    name: str,
-    cells: Cells,
-    kind: Kind,
-    options: ReadOptions,
-    habits: Habits,
-    unit: str | None = None,
-    watch: Watch | None = None,
+    name: str, cells: Cells, kind: Kind, options: ReadOptions, habits: Habits, unit: str | None = None
 ) -> Reading:
     """The cells as numbers or as dates, whatever they look like."""
-    distinct, missing = cells.distinct(watch), gap_words(cells, options, kind)
+    distinct, missing = cells.distinct(), gap_words(cells, options, kind)
     if kind is Kind.NUMERIC:
         return as_numbers(
             name, distinct, missing, habits if cells.is_text else Habits(".", insist=True), unit

@@ -14,6 +14,7 @@ from treeviz.engine.data import arrow
 from treeviz.engine.data.cells import Distinct
 from treeviz.engine.data.table import MISSING_CODE, Column, Field, Kind, Notation, Remark
 from treeviz.engine.errors import TreevizError
+from treeviz.engine.watch import current_watch, paced
 from treeviz.engine.wording import listed, suggestion
 
 MOST_COMPARED = 20_000  # a column with more distinct texts holds names or codes, whose case may matter
@@ -128,12 +129,12 @@ def _many_levels(name: str, distinct: Distinct, missing: Collection[str]) -> Col
     texts = arrow.take(distinct.texts, used) if len(used) < len(gaps) else distinct.texts
     codes = np.full(len(gaps), MISSING_CODE, np.int32)
     if distinct.trimmed:
-        distinct.watch.check()
+        current_watch().check()
         encoded = texts.dictionary_encode()
         texts, codes[used] = encoded.dictionary, arrow.to_numpy(encoded.indices, np.int32)
     else:
         codes[used] = np.arange(len(used), dtype=np.int32)
-    levels = tuple(arrow.to_texts(texts, distinct.watch))
+    levels = tuple(arrow.to_texts(texts))
     notation = Notation(missing=tuple(set(arrow.to_texts(distinct.texts.filter(arrow.from_numpy(gaps))))))
     return Column(Field(name, Kind.CATEGORICAL, levels, notation), distinct.spread(codes))
 
@@ -170,6 +171,14 @@ def natural_order(levels: Sequence[str]) -> list[str]:
         return prefix, float(found[0].replace(",", "")), side, level
 
     return sorted(levels, key=key)
+
+
+def permuted(column: Column, order: Ints) -> Column:
+    """The column with its levels in the order of these codes."""
+    codes = np.full(len(order) + 1, MISSING_CODE, np.int32)
+    codes[order] = np.arange(len(order))
+    levels = tuple(map(column.field.levels.__getitem__, paced(order)))
+    return replace(column, field=replace(column.field, levels=levels), values=codes[ints(column.values)])
 
 
 def reordered(column: Column, kind: Kind, order: Sequence[str]) -> Column:

@@ -107,7 +107,7 @@ def as_numbers(
 ) -> Reading:
     absent = arrow.among(distinct.texts, list(missing))
     counts = np.where(absent, 0, distinct.counts)
-    shapes = shapes_of(distinct.texts, distinct.watch)
+    shapes = shapes_of(distinct.texts)
     marked = any("0" in shape.text and ("." in shape.text or "," in shape.text) for shape in shapes)
     read = {mark: read_numbers(shapes, counts, mark, unit) for mark in (".," if marked else ".")}
     decimal, assumed, doubt = (
@@ -193,7 +193,7 @@ def _decimal_mark(
 def as_dates(name: str, distinct: Distinct, missing: Collection[str], habits: Habits) -> Reading:
     absent = arrow.among(distinct.texts, list(missing))
     counts = np.where(absent, 0, distinct.counts)
-    shapes = shapes_of(distinct.texts, distinct.watch)
+    shapes = shapes_of(distinct.texts)
     orders = dates.possible_orders(shapes)
     if orders and habits.insist and habits.date_order:
         orders = (habits.date_order,)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from treeviz.engine.data import arrow
 from treeviz.engine.data.arrow import Array
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, current_watch
 
 _ZERO = ord("0")
 _ALIKE = np.arange(256, dtype=np.uint8)
@@ -41,9 +41,10 @@ class Shape:
         return values
 
 
-def shapes_of(texts: Array, watch: Watch) -> list[Shape]:
+def shapes_of(texts: Array) -> list[Shape]:
     """A long column is taken in pieces, which stay in the cache. So a shape may come more than once."""
-    return [shape for first, piece in arrow.pieces(texts, watch) for shape in _shapes(piece, first, watch)]
+    watch = current_watch()
+    return [shape for first, piece in arrow.pieces(texts) for shape in _shapes(piece, first, watch)]
 
 
 def _shapes(texts: Array, first: int, watch: Watch) -> list[Shape]:

@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treeviz.engine.arrays import ints
-from treeviz.engine.data import arrow, gaps, levels
+from treeviz.engine.data import arrow, gaps, levels, limits
 from treeviz.engine.data.cells import Cells, Deferred
 from treeviz.engine.data.inference import given_habits, level_column, read_as
 from treeviz.engine.data.options import ReadOptions
 from treeviz.engine.data.table import Column, Field, Kind, Table
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, paced
 
 
 def cells_of(column: Column) -> Cells:
@@ -51,12 +51,17 @@ def converted(column: Column, kind: Kind, options: ReadOptions, order: Sequence[
         return replace(new, cells=cells)
     if not old.kind.has_levels:
         column = _quantity_levels(column, cells, options)
-        default: Sequence[str] = column.field.levels
-    else:
-        default = levels.natural_order(old.levels) if kind is Kind.ORDERED else sorted(old.levels)
-    return levels.reordered(
-        column, kind, default if order is None else [str(level).strip() for level in order]
-    )
+    if kind is Kind.ORDERED and (count := len(column.field.levels)) > limits.MAX_ORDERED_LEVELS:
+        raise TreevizError(
+            f"“{old.name}” has {count:,} different values, and an ordered category can have "
+            f"{limits.MAX_ORDERED_LEVELS:,}."
+        )
+    if order is not None:
+        return levels.reordered(column, kind, [str(level).strip() for level in order])
+    if not old.kind.has_levels:
+        return replace(column, field=replace(column.field, kind=kind))
+    natural = levels.natural_order(old.levels) if kind is Kind.ORDERED else sorted(old.levels)
+    return levels.reordered(column, kind, natural)
 
 
 def _bare_digits(column: Column, cells: Cells) -> bool:
@@ -85,7 +90,7 @@ def _quantity_levels(column: Column, cells: Cells, options: ReadOptions) -> Colu
         and not (notation.strays or cells.labels)
         and (np.abs(numbers) < 2.0**53).all()
     ):
-        texts = tuple(field.text(number) for number in numbers.tolist())
+        texts = tuple(field.text(number) for number in map(float, paced(numbers)))
         return Column(
             Field(field.name, Kind.CATEGORICAL, texts, replace(notation, native=cells.native)), codes, cells
         )
@@ -93,8 +98,7 @@ def _quantity_levels(column: Column, cells: Cells, options: ReadOptions) -> Colu
     new = level_column(field.name, replace(cells, missing=cells.missing | words), options)
     size = np.full(len(new.field.levels) + 1, np.inf)
     size[ints(new.values)] = np.where(column.missing, np.inf, column.values)
-    order = [new.field.levels[i] for i in np.argsort(size[:-1], kind="stable").tolist()]
-    return replace(levels.reordered(new, Kind.CATEGORICAL, order), cells=cells)
+    return replace(levels.permuted(new, ints(np.argsort(size[:-1], kind="stable"))), cells=cells)
 
 
 def retype(table: Table, name: str, kind: Kind, order: Sequence[str] | None = None) -> Table:

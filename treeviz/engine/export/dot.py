@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from treeviz.engine.export.rules import support_text
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.conditions import condition_of, condition_text
+from treeviz.engine.watch import paced
 
 # Graphviz reads backslash escapes and HTML entities even in a quoted label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n", "\r": "", "\0": ""})
@@ -30,7 +31,7 @@ def dot_text(model: TreeModel, names: Mapping[int, str] | None = None) -> str:
         '  node [shape=box, style="rounded,filled", fillcolor=white, color=gray60, fontname=Helvetica];',
         "  edge [color=gray60, fontname=Helvetica, fontsize=12];",
     ]
-    for node in range(len(tree)):
+    for node in paced(range(len(tree))):
         card = [
             (names or {}).get(node, f"Node {node}"),
             model.prediction_text(node),

@@ -11,6 +11,7 @@ from treeviz.engine.data.table import Field
 from treeviz.engine.tree.conditions import Condition, Levels, Range, Takes, branch_condition
 from treeviz.engine.tree.split import NO_BRANCH, SPREAD, Split, Test
 from treeviz.engine.tree.tree import Tree
+from treeviz.engine.watch import paced
 
 
 class Dialect(ABC):
@@ -134,6 +135,10 @@ class Clause:
 
 def clauses(tree: Tree, dialect: Dialect) -> Iterator[Clause]:
     """The tree as tests in order, where the first that holds decides."""
+    return paced(_clauses(tree, dialect))
+
+
+def _clauses(tree: Tree, dialect: Dialect) -> Iterator[Clause]:
     main = main_children(tree)
     waiting: list[Clause | int] = [0]
     while waiting:

@@ -9,6 +9,7 @@ from treeviz.engine.export.logic import Dialect, Move, clauses, spreads_rows
 from treeviz.engine.models.model import TIE
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.routing import branch_shares
+from treeviz.engine.watch import paced
 
 _HEAD = '''\
 """A decision tree exported by treeviz.
@@ -113,14 +114,14 @@ def _tables(model: TreeModel, python: _Python) -> Iterator[str]:
     tree, shares = model.tree, branch_shares(model.tree).tolist()
     yield "\n# For each inner node: (child, its share of the training rows, whether a record goes there)."
     yield "BRANCHES = {"
-    for node in range(len(tree)):
+    for node in paced(range(len(tree))):
         if children := tree.children(node):
             yield f"    {node}: ["
             for branch, child in enumerate(children):
                 yield f"        ({child}, {shares[child]!r}, lambda x: {python.takes(tree, node, branch)}),"
             yield "    ],"
     yield "}\nLEAVES = {"
-    yield from (f"    {leaf}: {tree.output[leaf].tolist()!r}," for leaf in tree.leaves)
+    yield from (f"    {leaf}: {tree.output[leaf].tolist()!r}," for leaf in paced(tree.leaves))
     yield "}"
     if model.schema.classes:
         yield f"CLASSES = {list(model.schema.classes)!r}"

@@ -17,16 +17,16 @@ from treeviz.engine.tree.conditions import (
 )
 from treeviz.engine.tree.split import NO_BRANCH, SPREAD, Test
 from treeviz.engine.tree.tree import Tree
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, current_watch, paced
 from treeviz.engine.wording import counted, percent
 
 
 def leaf_rules(tree: Tree, watch: Watch | None = None) -> Iterator[tuple[int, list[Condition]]]:
     """Each leaf with its `rule_of`, in one pass over the tree."""
     above: list[dict[int, Condition]] = [{}]
+    watch = watch or current_watch()
     for node in range(len(tree)):
-        if watch:
-            watch.check()
+        watch.check()
         if node:
             del above[tree.depth[node] :]
             rule, new = above[-1], condition_of(tree, node)
@@ -65,7 +65,7 @@ def rules_table(
 def unplaced_texts(model: TreeModel) -> Iterator[str]:
     """For each split that cannot place every value, what becomes of the others."""
     tree, fields = model.tree, model.schema.predictors
-    for node in np.flatnonzero(~tree.is_leaf).tolist():
+    for node in paced(np.flatnonzero(~tree.is_leaf).tolist()):
         split, children = tree.split(node), tree.children(node)
         gaps = ["missing"] * (split.missing == NO_BRANCH) + ["another level"] * (split.test is Test.LEVELS)
         if not gaps:

@@ -13,6 +13,7 @@ from treeviz.engine.models.model import TIE
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.routing import branch_shares
 from treeviz.engine.tree.tree import Tree
+from treeviz.engine.watch import paced
 
 _RUN = 6  # levels nested in one go; longer chains are grouped, to stay within parsers' depth limits
 _TERMS = 30  # terms added without brackets, for the same reason
@@ -66,7 +67,7 @@ class _Blender:
         """The mean of `per_node` over the leaves that the row reaches."""
         tree = self.tree
         chains: dict[int, list[tuple[str, str]]] = {}  # from a node's deepest main descendant up to itself
-        for node in np.flatnonzero(~tree.is_leaf)[::-1].tolist():
+        for node in paced(np.flatnonzero(~tree.is_leaf)[::-1].tolist()):
             children, main = tree.children(node), self.main[node]
             terms = [
                 _times(_chain(chains.pop(child)), self._weighted(node, {child: 1}))

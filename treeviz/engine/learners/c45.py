@@ -20,7 +20,7 @@ from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.routing import route
 from treeviz.engine.tree.split import Split
 from treeviz.engine.tree.tree import Stop, Tree
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, current_watch
 
 MIN_LEAF = replace(
     shared.MIN_LEAF, default=2, help="A split needs two branches with at least this many rows."
@@ -95,10 +95,10 @@ class C45Learner(TreeLearner):
         return inspection.candidates(self.grower(training, watch), at, watch)
 
     def curve(self, training: Training, at: NodeRows, column: int) -> tuple[Floats, Floats]:
-        return inspection.gain_ratio_curve(Grower.of(training, self.method, Watch()), at, column)
+        return inspection.gain_ratio_curve(Grower.of(training, self.method, current_watch()), at, column)
 
     def arithmetic(self, training: Training, at: NodeRows, split: Split) -> Arithmetic:
-        return inspection.gain_ratio_arithmetic(Grower.of(training, self.method, Watch()), at, split)
+        return inspection.gain_ratio_arithmetic(Grower.of(training, self.method, current_watch()), at, split)
 
 
 LEARNER = C45Learner()

@@ -25,7 +25,7 @@ from treeviz.engine.models.model import Model
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.split import Split
 from treeviz.engine.tree.tree import Tree
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, current_watch
 from treeviz.engine.wording import listed
 
 _FOLD = "Growing and pruning"
@@ -169,7 +169,7 @@ class C50Learner(c45.C45Learner):
             notes.append("Worked with the first trial’s row weights.")
         if training.settings["winnow"]:
             pairs = zip(
-                training.data.schema.predictors, self.grower(training, Watch()).job.tried, strict=True
+                training.data.schema.predictors, self.grower(training, current_watch()).job.tried, strict=True
             )
             names = [field.name for field, kept in pairs if not kept]
             notes.append(f"Winnowing set aside {listed(names, 5) or 'no column'}.")

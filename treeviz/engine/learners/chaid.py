@@ -20,7 +20,7 @@ from treeviz.engine.models.model import Model
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.split import Split
 from treeviz.engine.tree.tree import Tree
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, current_watch
 
 _FOLD = "Tests and bins"
 _MIN_SPLIT = replace(shared.MIN_SPLIT, default=20)
@@ -106,10 +106,10 @@ class Chaid(TreeLearner):
         return inspection.candidates(Grower.of(training, CHAID, watch), at, watch)
 
     def curve(self, training: Training, at: NodeRows, column: int) -> tuple[Floats, Floats]:
-        return inspection.chi_square_curve(Grower.of(training, CHAID, Watch()), at, column)
+        return inspection.chi_square_curve(Grower.of(training, CHAID, current_watch()), at, column)
 
     def arithmetic(self, training: Training, at: NodeRows, split: Split) -> Arithmetic:
-        return inspection.chi_square_arithmetic(Grower.of(training, CHAID, Watch()), at, split)
+        return inspection.chi_square_arithmetic(Grower.of(training, CHAID, current_watch()), at, split)
 
 
 LEARNER = Chaid()

@@ -3,6 +3,7 @@
 import numpy as np
 
 from treeviz.engine.arrays import Bools, Floats
+from treeviz.engine.watch import current_watch
 
 _SHORT_DIGITS = 10
 _LEEWAY = 0.01  # as a share of the gap
@@ -16,6 +17,8 @@ def thresholds(low: Floats, high: Floats, is_date: Bools) -> Floats:
     """For each pair, a finite cut with `low < cut <= high` that is near the middle and short to print."""
     cuts = np.empty(len(low))
     for first in range(0, len(low), _AT_ONCE):
+        if first:
+            current_watch().check()
         part = slice(first, first + _AT_ONCE)
         cuts[part] = _thresholds(low[part], high[part], is_date[part])
     return cuts

@@ -12,6 +12,7 @@ from treeviz.engine.tree.builder import Node, build
 from treeviz.engine.tree.routing import route
 from treeviz.engine.tree.split import NO_BRANCH, Split, SplitTable, gather, starts
 from treeviz.engine.tree.tree import Stop, Tree
+from treeviz.engine.watch import current_watch
 
 Grow = Callable[[Ints, int], Tree]  # the subtree of some rows, whose root is at a depth
 Gain = Callable[[Ints, Split], float]  # a split's gain on some rows, as in `Tree.gain`
@@ -31,6 +32,7 @@ def grow_under_top(
     rows_at = {0: training.rows}
     nodes, subtrees = [], {}
     for index in range(len(top)):
+        current_watch().check()
         rows = rows_at.pop(index)
         node = replace(counted_node(data, rows), parent=int(top.parent[index]), origin=top.origin[index])
         if not top.is_leaf[index]:
@@ -42,6 +44,7 @@ def grow_under_top(
             heaviest = int(np.bincount(branch[placed], weights, split.fan).argmax())
             branch[~placed] = heaviest
             rows_at |= {child: rows[branch == slot] for slot, child in enumerate(top.children(index))}
+            current_watch().check()
             score = gain(rows, split) if len(rows) else 0.0
             node = replace(node, split=split, gain=score, fallback=heaviest, surrogates=surrogates)
         elif top.stop[index] == Stop.BY_HAND:

@@ -14,7 +14,7 @@ from treeviz.engine.models.model import Decision, Model
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.packed import PackedTree
 from treeviz.engine.tree.storage import tree_from_json, tree_to_json
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, current_watch
 from treeviz.engine.wording import counted, figure, percent
 
 _CELLS = 250_000  # of the rows that go through all the trees together, while they are in the cache
@@ -48,7 +48,7 @@ class Forest(Model):
             for tree in self.trees:
                 tree.add_output(tree.leaves(block, some), sums)
 
-        Watch().map(add, range(0, len(chosen), size))
+        current_watch().map(add, range(0, len(chosen), size))
         return total / len(self.trees)
 
     @property

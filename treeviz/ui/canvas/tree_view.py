@@ -353,8 +353,8 @@ class TreeView(Canvas):
         return self.placed.nodes[touching(self.placed.extent, area_of(self.seen))]
 
 
-def _arranged(drawn: Drawn, viewpoint: Viewpoint, before: Arrangement | None, watch: Watch) -> Arrangement:
-    arrangement = arrange(drawn, viewpoint, measure, before, watch.check)
+def _arranged(drawn: Drawn, viewpoint: Viewpoint, before: Arrangement | None, _: Watch) -> Arrangement:
+    arrangement = arrange(drawn, viewpoint, measure, before)
     for layout in arrangement.layouts:
         layout.reach, layout.area  # noqa: B018  # computed here, off the GUI thread
     return arrangement

@@ -22,7 +22,7 @@ from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.pruning import class_risk, complexities, node_risk
 from treeviz.engine.tree.split import Split
 from treeviz.engine.tree.tree import Origin, Stop, Tree
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, current_watch
 
 _ROUNDING = 1 - 1e-9  # so that a gain equal to its floor is not lost to rounding
 _TIGHTENING = ("max_depth", "min_split", "min_decrease")
@@ -126,10 +126,11 @@ class GreedyLearner(TreeLearner):
         return inspection.candidates(*self._at(training, at, watch), watch)
 
     def curve(self, training: Training, at: NodeRows, column: int) -> tuple[Floats, Floats]:
-        return inspection.curve(*self._at(training, at, Watch()), column)
+        watch = current_watch()
+        return inspection.curve(*self._at(training, at, watch), column, watch)
 
     def arithmetic(self, training: Training, at: NodeRows, split: Split) -> Arithmetic:
-        return inspection.arithmetic(*self._at(training, at, Watch()), split)
+        return inspection.arithmetic(*self._at(training, at, current_watch()), split)
 
 
 def _total_impurity(counts: Floats, classes: ClassWeights, criterion: str) -> float:

@@ -58,7 +58,7 @@ def candidates(problem: Problem, rows: Ints, watch: Watch) -> list[Candidate]:
     return [Candidate(table[index], gain / weight, gain) for index, gain in enumerate(gains)]
 
 
-def curve(problem: Problem, rows: Ints, column: int) -> tuple[Floats, Floats]:
+def curve(problem: Problem, rows: Ints, column: int, watch: Watch) -> tuple[Floats, Floats]:
     """Every cut that leaves `min_leaf` rows on each side, and its gain per row."""
     data, t = problem.data, problem.target()
     lines = np.flatnonzero(problem.lists.columns == column)
@@ -68,6 +68,7 @@ def curve(problem: Problem, rows: Ints, column: int) -> tuple[Floats, Floats]:
     wanted[rows] = True
     keep_rows(problem.lists.order[lines[0]], wanted, order)
     values = data.x[column].take(order)
+    watch.check()
     known = int(np.searchsorted(values, np.nan))
     is_cut = values[:known][1:] != values[:known][:-1]
     below = np.flatnonzero(is_cut) + 1
@@ -86,10 +87,12 @@ def curve(problem: Problem, rows: Ints, column: int) -> tuple[Floats, Floats]:
     absent = len(rows) - known if t.learns_missing else 0
     total, best = summed(slice(known + absent)), np.full(len(below), -1.0)
     for moved in {0, absent}:  # the rows with no value that go down the low side
+        watch.check()
         gains = np.empty(len(below))
         score_cuts(t, order, is_cut, summed(slice(known, known + moved)), total, gains)
         allowed = (below >= t.min_leaf - moved) & (below <= known + absent - moved - t.min_leaf)
         np.maximum(best, gains, out=best, where=allowed)
+    watch.check()
     below = below[best >= 0]
     low, high, kind = values[below - 1], values[below], data.schema.predictors[column].kind
     cuts = thresholds(low, high, np.full(len(below), kind is Kind.DATETIME))
