@@ -103,3 +103,27 @@ def test_a_missing_number_of_a_typed_file_is_scored_as_an_empty_cell(tmp_path):
 def test_compare_names_the_folds_that_the_rows_allowed(tmp_path):
     (tmp_path / "t.csv").write_text("x,y\n1.5,a\n2.5,a\n3.5,b\n4.5,b\n")
     assert run("compare", tmp_path / "t.csv", "--only", "hunt").out.startswith("4 rows; 4 folds")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("fit",), ("fit", "--algorithm", "forest"), ("cv",), ("tune",), ("compare", "--only", "chaid")],
+)
+def test_every_command_that_learns_names_a_leak(tmp_path, command):
+    header, *rows = IRIS.read_text().splitlines()
+    lines = [f"{header},tag", *(f"{row},{row.split(',')[-1][::-1]}" for row in rows)]
+    (path := tmp_path / "leaky.csv").write_text("\n".join(lines))
+    arguments = (
+        command[0],
+        path,
+        "--target",
+        "Species",
+        "--use",
+        "tag",
+        "--use",
+        "Sepal.Width",
+        *command[1:],
+    )
+    said = run(*arguments).err
+    assert "“tag” gives away the target" in said
+    assert "Sepal.Width" not in said

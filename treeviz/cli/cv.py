@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from treeviz.cli.notes import print_data_notes
 from treeviz.cli.options import FILE, study_options
 from treeviz.cli.output import json_option, print_json, print_notes, print_table, progress
 from treeviz.engine.evaluation.figures import Subject
@@ -59,7 +60,7 @@ def command(
         if test is not None:
             study = study.changed(test=read_test_table(test, watch.quiet()), test_share=0.0)
         validation = validate_study(study, watch)
-    print_notes(validation.fit.data.notes)
+    print_data_notes(validation.fit.data, validation.fit.model)
     print_notes(validation.fit.test.notes if test is not None and validation.fit.test is not None else ())
     if as_json:
         print_json(validation.to_json())

@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from treeviz.cli.cv import positive_option, print_headline
+from treeviz.cli.notes import print_data_notes
 from treeviz.cli.options import FILE, study_options
-from treeviz.cli.output import json_option, print_json, print_notes, print_table, progress
+from treeviz.cli.output import json_option, print_json, print_table, progress
 from treeviz.engine.evaluation.metrics import METRICS
 from treeviz.engine.evaluation.results import deciding, search_for, settings_text, tune_study, value_text
 from treeviz.engine.evaluation.search import Rule
@@ -73,7 +74,7 @@ def command(
     study = deciding(study, positive=positive)
     with progress("Tuning") as watch:
         tuned = tune_study(study, search_for(study, dict(map(_axis, grid)), metric, rule), watch)
-    print_notes(tuned.validation.fit.data.notes)
+    print_data_notes(tuned.validation.fit.data, tuned.validation.fit.model)
     if save is not None:
         save_model(tuned.validation.fit.model, save)
     if as_json:

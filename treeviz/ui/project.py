@@ -229,15 +229,22 @@ class Projects(QObject):
     def _write_draft(self) -> None:
         study, view = self._workspace.study, self._workspace.view_state()
         assert study is not None
-        try:
-            self._draft = self._draft or new_draft()
-        except TreevizError as error:
-            self._cannot_draft(str(error))
+        if self._draft is None:  # even its lock waits for the disk
+            self._workspace.request(
+                "draft", lambda _: new_draft(), self._take_draft, on_error=self._cannot_draft
+            )
             return
         draft, about = self._draft.draft, About(self._title, str(self.path.resolve()) if self.path else None)
         self._workspace.request(
             "draft", lambda _: draft.write(study, view, about), lambda _: None, on_error=self._cannot_draft
         )
+
+    def _take_draft(self, held: HeldDraft) -> None:
+        if self._draft is None and self.modified:
+            self._draft = held
+            self._write_draft()
+        else:
+            self._delete(held)
 
     def _cannot_draft(self, why: str) -> None:
         if not self._drafts_fail:

@@ -142,3 +142,11 @@ def test_a_split_on_missingness_names_no_levels_and_draws_the_missing(window, op
     workspace.selection.select_node(1)
     settle()
     assert said(window, "node_rule") == "boat has any known level"
+
+
+def test_a_histograms_figures_count_the_rows_with_no_value(window, opened):
+    opened("penguins", max_depth=1)
+    figures = find(window, "node_histogram").figures()
+    assert figures.pop("bar")[-1] == "missing"
+    assert sum(counts[-1] for counts in figures.values()) == 2
+    assert sum(map(sum, figures.values())) == 344

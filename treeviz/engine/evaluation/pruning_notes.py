@@ -31,6 +31,8 @@ def limited_by_pruning(fit: Fit) -> bool:
     model = fit.model
     if fit.study.model is not None or not isinstance(model, TreeModel):
         return False
+    if model.settings.get("cp") is None and not model.settings.get("pruned"):
+        return False
     limit = fit.trainer.settings(fit.study.recipe).get("max_depth")
     if limit is not None and model.tree.depth.max() >= limit:
         return False

@@ -38,10 +38,13 @@ class Distribution:
 
     def position(self, value: float) -> float:
         """Where an encoded value lies across the bars, from 0 to 1. NaN when it has no place."""
+        return float(self.positions(floats([value]))[0])
+
+    def positions(self, values: Floats) -> Floats:
         if len(self.edges):
-            return float(np.interp(value, self.edges, np.linspace(0, 1, len(self.edges))))
-        found = np.flatnonzero(self.levels == value)
-        return (int(found[0]) + 0.5) / len(self) if len(found) else math.nan
+            return floats(np.interp(values, self.edges, np.linspace(0, 1, len(self.edges))))
+        found = [np.flatnonzero(self.levels == value) for value in values]
+        return floats([(int(bars[0]) + 0.5) / len(self) if len(bars) else math.nan for bars in found])
 
 
 def distribution(

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QVBoxLayout, QWidget
 
@@ -45,22 +45,28 @@ class Dock(QDockWidget):
 class Later(QWidget):
     """Imports and builds a panel when it is first wanted, which keeps the launch short."""
 
+    built = Signal()
+
     def __init__(self, workspace: Workspace, module: str, name: str) -> None:
         super().__init__()
-        self._workspace, self._module, self._name = workspace, module, name
+        self._workspace, self._module, self._name = workspace, f"treeviz.ui.panels.{module}", name
         self.pane: Pane | None = None
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
 
     def build(self) -> Pane:
         if self.pane is None:
-            self.pane = pane = getattr(import_module(f"treeviz.ui.panels.{self._module}"), self._name)(
-                self._workspace
-            )
+            self.pane = pane = getattr(import_module(self._module), self._name)(self._workspace)
             self._layout.addWidget(pane)
             with self._workspace.turns.crowded():  # building it took this turn
                 pane.show()
+            self.built.emit()
         return self.pane
 
+    def _load(self) -> None:
+        import_module(self._module)
+        self._workspace.turns.queue(self.build, first=True)
+
     def showEvent(self, event: QShowEvent) -> None:
-        self._workspace.turns.queue(self.build)
+        if self.pane is None:
+            self._workspace.turns.queue(self._load)

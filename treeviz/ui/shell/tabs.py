@@ -50,6 +50,7 @@ class ResultTabs(QWidget):
         for tab in _TABS:
             self.bar.addTab(tab.title)
             self._pages.addWidget(self._later[tab.name])
+            self._later[tab.name].built.connect(self._show_corner)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(2)
@@ -67,7 +68,6 @@ class ResultTabs(QWidget):
 
     def _turn(self, index: int) -> None:
         self._pages.setCurrentIndex(index)
-        self._later[_TABS[index].name].build()
         self._show_corner()
 
     def _show_corner(self) -> None:

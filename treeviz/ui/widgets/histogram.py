@@ -164,10 +164,11 @@ class Histogram(QWidget):
                 "score": self._curve[1].tolist(),
             }
         names = [f"rows of {name}" for name in drawn.schema.classes] or ["rows"]
+        gaps = int(bars.missing.any())
         return {
-            "bar": [drawn.bar_name(bar) for bar in range(len(bars))],
-            **dict(zip(names, bars.counts.T.tolist(), strict=True)),
-            **({} if bars.means is None else {"mean": bars.means.tolist()}),
+            "bar": [*map(drawn.bar_name, range(len(bars))), *["missing"] * gaps],
+            **dict(zip(names, np.vstack([bars.counts, *[bars.missing] * gaps]).T.tolist(), strict=True)),
+            **({} if bars.means is None else {"mean": [*bars.means.tolist(), *[math.nan] * gaps]}),
         }
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -226,10 +227,8 @@ def _paint_missing(painter: QPainter, area: QRectF, drawn: _Drawn) -> None:
 def _paint_curve(painter: QPainter, plot: QRectF, bars: Distribution, cuts: Floats, scores: Floats) -> None:
     low, high = min(0.0, float(scores.min())), float(scores.max())
     heights = (scores - low) / (high - low or 1)
-    points = [
-        QPointF(plot.left() + bars.position(cut) * plot.width(), plot.bottom() - height * plot.height())
-        for cut, height in zip(cuts.tolist(), heights.tolist(), strict=True)
-    ]
+    x, y = plot.left() + bars.positions(cuts) * plot.width(), plot.bottom() - heights * plot.height()
+    points = list(map(QPointF, x.tolist(), y.tolist()))
     accent, peak = QColor(theme.palette().accent), points[int(scores.argmax())]
     painter.setPen(QPen(accent, 1.6, j=Qt.PenJoinStyle.RoundJoin))
     painter.drawPolyline(points)
