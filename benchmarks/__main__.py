@@ -20,6 +20,7 @@ NAMES = (
     "shapes",
     "window",
     "walk",
+    "stalls",
 )
 
 

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -143,15 +142,18 @@ def _actions(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
     }
 
 
-def _cancelling(window: MainWindow, act: Callable[[], object], after: float) -> float:
-    """Seconds from Cancel, pressed `after` seconds into the action, until its workers have ended."""
-    watched(window, act, patience=after)
-    workers = [thread for thread in threading.enumerate() if thread.name.startswith("treeviz-fit")]
-    start = time.perf_counter()
-    window.workspace.jobs.cancel_announced()
-    for worker in workers:
-        worker.join()
-    return time.perf_counter() - start
+def cancelling(window: MainWindow) -> tuple[float, str]:
+    """Seconds from Cancel until the workers of the jobs that it stops have ended, and what those were."""
+    jobs = window.workspace.jobs
+    before, start = jobs.running, time.perf_counter()
+    jobs.cancel_announced()
+    stopped = [job for job in before if job not in jobs.running]
+    workers = [job.thread for job in stopped if job.thread]
+    loop, beat = QEventLoop(), QTimer(interval=2)
+    beat.timeout.connect(lambda: any(worker.is_alive() for worker in workers) or loop.quit())
+    beat.start()
+    loop.exec()
+    return time.perf_counter() - start, stopped[0].label if stopped else ""
 
 
 def run(report: Report) -> None:
@@ -176,6 +178,8 @@ def run(report: Report) -> None:
                 for name in ("c45", "c50", "chaid", "forest", "mars", "cart")
             }
             for job, act in jobs.items():
-                report.value(
-                    job, 1000 * max(_cancelling(window, act, after) for after in (0.3, 1.2)), "ms", limit=200
-                )
+                slowest = 0.0
+                for after in (0.3, 1.2):
+                    watched(window, act, patience=after)
+                    slowest = max(slowest, cancelling(window)[0])
+                report.value(job, 1000 * slowest, "ms", limit=200)

@@ -1,8 +1,8 @@
 """Rows in the picture: histograms on cards, a record's lit path, flows, and the strip of one path."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,13 +35,30 @@ def lit_path(tree: Tree, path: Trace, step: int | None = None) -> Lit:
     return Lit(shares, badges)
 
 
+@dataclass(frozen=True, eq=False)
+class _Amounts(Mapping[int, str]):
+    """Written only for the nodes that are drawn."""
+
+    nodes: Collection[int]
+    counts: Floats
+
+    def __getitem__(self, node: int) -> str:
+        if node not in self.nodes:
+            raise KeyError(node)
+        return amount(float(self.counts[node]))
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.nodes)
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+
 def lit_flows(counts: Floats) -> Lit:
     """`counts` says how many of the records reach each node."""
     nodes = np.flatnonzero(counts)
-    reached = dict(zip(nodes.tolist(), counts[nodes].tolist(), strict=True))
-    total = float(counts[0]) or 1.0
-    shares = {node: count / total for node, count in reached.items()}
-    return Lit(shares, {node: amount(count) for node, count in reached.items()}, flow=True)
+    shares = dict(zip(nodes.tolist(), (counts[nodes] / (counts[0] or 1)).tolist(), strict=True))
+    return Lit(shares, _Amounts(shares.keys(), counts), flow=True)
 
 
 def path_key(record_name: str) -> Key:

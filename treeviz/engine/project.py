@@ -1,11 +1,12 @@
 """The `.treeviz` file: a ZIP archive of a project's document and parts."""
 
-import io
 import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from treeviz.engine.errors import TreevizError
 from treeviz.engine.files import PathLike, replacing
@@ -51,17 +52,21 @@ def load_project(path: PathLike, watch: Watch | None = None) -> tuple[Study, dic
     except OSError as error:
         raise TreevizError(f"Cannot read {path}: {error.strerror}.") from error
 
-    def read(part: str) -> bytes:
+    def read(part: str) -> memoryview:
         if part not in members:
             raise ValueError(f"it lacks {part}")
         if members[part].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ValueError(f"{part} is packed in an unknown way")
-        content = io.BytesIO()
+        content, done = (
+            np.empty(members[part].file_size, np.uint8).data,
+            0,
+        )  # a growing buffer would hold the GIL
         with archive.open(part) as member:
             while piece := member.read(_PIECE):
-                content.write(piece)
+                content[done : done + len(piece)] = piece
+                done += len(piece)
                 watch.progress(min(file.tell() / size, 1))
-        return content.getvalue()
+        return content[:done]
 
     try:
         with file, zipfile.ZipFile(file) as archive:

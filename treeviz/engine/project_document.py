@@ -76,7 +76,7 @@ def document_bytes(study: Study, view: Mapping[str, Any], parts: Mapping[str, Pa
     return msgspec.json.encode(document, enc_hook=_plain)
 
 
-def read_document(read: Callable[[str], bytes], name: str) -> tuple[Study, dict[str, Any]]:
+def read_document(read: Callable[[str], bytes | memoryview], name: str) -> tuple[Study, dict[str, Any]]:
     """The study and view of a project whose parts `read` gives. `name` is for messages."""
     try:
         text = read(DOCUMENT)
@@ -94,7 +94,7 @@ def damaged(name: str, why: object) -> TreevizError:
     return TreevizError(f"{name} is damaged, or is not a treeviz project: {str(why).rstrip('.')}.")
 
 
-def _study(saved: _Document, read: Callable[[str], bytes]) -> Study:
+def _study(saved: _Document, read: Callable[[str], bytes | memoryview]) -> Study:
     roles, recipe = saved.roles, saved.recipe
     if not 0 <= saved.test_share < 1 or not 0 <= (recipe.threshold or 0) <= 1 or recipe.seed < 0:
         raise ValueError("a share, threshold or seed is out of range")
@@ -105,7 +105,7 @@ def _study(saved: _Document, read: Callable[[str], bytes]) -> Study:
         if column is not None and column not in table:
             raise ValueError(f"its table has no column “{column}”")
     test = None if saved.test is None else table_from_bytes(read(saved.test))
-    model = None if saved.model is None else model_from_json(read(saved.model), saved.model)
+    model = None if saved.model is None else model_from_json(bytes(read(saved.model)), saved.model)
     return Study(table, roles, recipe, saved.scheme, test, saved.test_share, model)
 
 

@@ -22,8 +22,8 @@ from treeviz.ui.window import MainWindow
 # Qt retakes the GIL for every Python call, and each wait behind a worker lasts this long.
 _SWITCH_SECONDS = 0.00005
 # A full collection takes a tenth of a second with every library loaded, so it waits for a pause in the work.
+# Tables and models are in no cycles, so they do not wait for it.
 _IDLE_SECONDS = 3
-_OLD_WHEN_IDLE, _OLD_AT_MOST = 2, 60  # collections of the middle generation since the last full one
 
 
 def _check_display() -> None:
@@ -56,7 +56,7 @@ def hosting(window: MainWindow) -> Iterator[None]:
         # Left to itself the collector would also run on workers, and destroy Qt objects there.
         young, middle, old = gc.get_count()
         is_idle = time.monotonic() > right_of_way().claimed + _IDLE_SECONDS
-        if old >= (_OLD_WHEN_IDLE if is_idle else _OLD_AT_MOST) and not window.workspace.jobs.running:
+        if old > 1 and is_idle and not window.workspace.jobs.running:
             gc.collect()
         elif young > 700:
             gc.collect(0 if middle < 10 else 1)

@@ -14,7 +14,7 @@ from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.watch import Watch
 from treeviz.ui.widgets.files import ask_to_save
 from treeviz.ui.widgets.saving import TABLE_FILTERS
-from treeviz.ui.workspace import Level, Workspace
+from treeviz.ui.workspace import Workspace
 
 # Each writer imports its exporter when it runs, on a worker, so that none of them slows the launch.
 Writer = Callable[[Path, Watch], None]
@@ -73,16 +73,8 @@ def _fit(workspace: Workspace) -> Fit:
 
 
 def _ask(workspace: Workspace, title: str, what: str, filters: Sequence[str], write: Writer) -> None:
-    def start(path: Path) -> None:
-        workspace.request(
-            f"export:{path}",
-            partial(write, path),
-            lambda _: workspace.report(f"Saved {path}", Level.NOTE),
-            label=f"Writing {path.name}",
-        )
-
     stem = f"{Path(_fit(workspace).study.table.name).stem} {what}"
-    ask_to_save(_window(workspace), title, stem, filters, start)
+    ask_to_save(_window(workspace), title, stem, filters, partial(workspace.export, write=write))
 
 
 def _names(fit: Fit) -> dict[int, str]:

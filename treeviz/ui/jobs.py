@@ -56,6 +56,7 @@ class Job:
     started: float = field(default_factory=time.monotonic)
     share: list[float] = field(default_factory=lambda: [0.0])  # written by the worker
     watch: Watch = field(default_factory=Watch)
+    thread: threading.Thread | None = None
 
 
 def _be_nice() -> None:
@@ -129,7 +130,7 @@ class Jobs(QObject):
             give_way=right_of_way().give,
         )
         before = [self._threads[channel]] if channel in self._threads else []
-        thread = threading.Thread(
+        job.thread = thread = threading.Thread(
             target=_run, args=(work, job.watch, number, before), name=f"treeviz-{channel}", daemon=True
         )
         self._jobs[channel], self._threads[channel] = job, thread

@@ -115,6 +115,15 @@ class Workspace(QObject):
         job = Job(on_done, on_error or self.report, on_partial, on_cancel, label, must_finish)
         self.jobs.submit(channel, work, job)
 
+    def export(self, path: Path, write: Callable[[Path, Watch], object]) -> None:
+        """Write a file on a worker, and say when it is there."""
+        self.request(
+            f"export:{path}",
+            partial(write, path),
+            lambda _: self.report(f"Saved {path}", Level.NOTE),
+            label=f"Writing {path.name}",
+        )
+
     def cancel(self, channel: str) -> None:
         self.jobs.cancel(channel)
 

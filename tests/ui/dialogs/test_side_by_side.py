@@ -1,9 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
 
-from tests.ui.driving import click, find
+from tests.ui.driving import answer_file_dialog, choose, click, find
 from treeviz.engine.recipe import Recipe
 from treeviz.ui.dialogs.side_by_side import SideBySide, compare_trees
 
@@ -86,3 +89,24 @@ def test_a_combination_that_cannot_work_is_explained_in_place(window, workspace,
     assert "Choose CART" in pane.sides[1].view.message and not pane.table.series
     opened("iris")
     assert window.findChild(SideBySide) is None
+
+
+def test_the_list_is_copied_and_exported_on_a_worker(pane, window, settle, tmp_path):
+    def use(text):
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(5, 5), QPoint(5, 5))
+        pane.table.contextMenuEvent(event)
+        [menu] = [menu for menu in pane.table.findChildren(QMenu) if menu.isVisible()]
+        choose(menu, text)
+        menu.close()
+
+    use("Copy figures")
+    assert window.workspace.jobs.is_running("copy")
+    settle()
+    header, *lines = QGuiApplication.clipboard().text().splitlines()
+    assert header.startswith("Row\tTrue species")
+    assert [float(line.split("\t")[0]) - 1 for line in lines] == listed(pane)
+    use("Export figures")
+    answer_file_dialog(window, tmp_path / "rows.csv")
+    assert window.workspace.jobs.running
+    settle()
+    assert (pd.read_csv(tmp_path / "rows.csv")["Row"] - 1).tolist() == listed(pane)

@@ -101,3 +101,15 @@ def test_listed_rows_replace_the_filters_until_another_node_is_chosen(window, op
     workspace.selection.select_node(1)
     settle()
     assert len(shown(pane, "Row")) == 50
+
+
+def test_typing_in_the_list_searches_it(window, opened, settle):
+    opened("iris")
+    pane = window.tabs.show_pane("records")
+    settle()
+    QTest.keyClick(pane.table, "v")
+    QTest.keyClicks(window.focusWidget(), "irg")
+    settle()
+    assert pane.search.text() == "virg"
+    assert shown(pane, "Species").count("virginica") == 50
+    assert "setosa" not in shown(pane, "Species")

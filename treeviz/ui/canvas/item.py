@@ -73,19 +73,25 @@ class TreeItem(QGraphicsObject):
     def show_painter(self, painter: Painter | None) -> None:
         old, self.painter = self.painter, painter
         if painter and old and painter.layout is old.layout and painter.palette is old.palette:
-            touched = {*old.lit.shares, *painter.lit.shares} if painter.lit is not old.lit else set()
-            touched |= {
+            relit = (old.lit.shares, painter.lit.shares) if painter.lit is not old.lit else ()
+            touched = {
                 node for node, new in painter.histograms.items() if old.histograms.get(node) is not new
             }
             nodes = painter.layout.nodes
-            self._images = {at: image for at, image in self._images.items() if nodes[at] not in touched}
+            self._images = {
+                at: image
+                for at, image in self._images.items()
+                if not any(int(nodes[at]) in some for some in (touched, *relit))
+            }
         else:
             self.prepareGeometryChange()
             self._images, self._edges, self.accents = {}, {}, Accents()
             self._bounds = QRectF() if painter is None else rect_of(painter.layout.area.grown(_BLEED / 4))
             self._signposts = None if painter is None else Signposts(painter.layout, painter.palette)
         if painter is not None:
-            self._lit = ints(np.flatnonzero(np.isin(painter.layout.nodes, list(painter.lit.shares))))
+            self._lit = ints(
+                np.flatnonzero(np.isin(painter.layout.nodes, np.fromiter(painter.lit.shares, np.int32)))
+            )
         self.draw_in_full()
 
     def accent(self, **accents: object) -> None:

@@ -1,5 +1,6 @@
 """The parts of the side-by-side window: one tree under its heading, the second tree's settings, and the list."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -96,6 +97,9 @@ class _Cells:
 
     def __getitem__(self, place: int) -> Value:
         return self.column.field.value(self.column.encoded(self.rows[place : place + 1])[0])
+
+    def __iter__(self) -> Iterator[Value]:
+        return map(self.column.field.value, map(float, self.column.encoded(self.rows)))
 
 
 def record_series(compared: Disagreement, rows: Ints, names: tuple[str, str]) -> list[Series]:

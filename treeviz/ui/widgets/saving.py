@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,12 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
 from PySide6.QtWidgets import QMenu, QWidget
 
 from treeviz.diagram.picture import Medium
+from treeviz.engine.errors import TreevizError
 from treeviz.engine.files import replacing
+from treeviz.engine.watch import Watch, paced
 from treeviz.ui import theme
 from treeviz.ui.widgets.files import ask_to_save
+from treeviz.ui.workspace import Workspace
 from treeviz.ui.writers import medium_of, page_of, painted_image, pdf_bytes, png_bytes, svg_bytes
 
 Columns = Mapping[str, Sequence[Any]]
@@ -20,6 +24,7 @@ Paint = Callable[[QPainter, QRectF], None]
 
 PICTURE_FILTERS = ("PNG image (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)")
 TABLE_FILTERS = ("CSV (*.csv)", "Excel workbook (*.xlsx)", "Parquet (*.parquet)")
+_MOST_COPIED = 200_000  # cells
 _SHARPNESS = 3  # image pixels for each pixel on screen
 
 
@@ -45,10 +50,10 @@ def save_picture(path: Path, size: QSize, paint: Paint) -> None:
             scratch.write_bytes(pdf_bytes(page_of(QSizeF(size)), path.stem, lambda painter, _: draw(painter)))
 
 
-def save_columns(path: Path, columns: Columns) -> None:
+def save_columns(path: Path, columns: Columns, watch: Watch | None = None) -> None:
     from treeviz.engine.export.tables import write_table
 
-    write_table(_arrow(columns), path)
+    write_table(_arrow(columns), path, watch)
 
 
 def _arrow(columns: Columns) -> Any:
@@ -57,13 +62,19 @@ def _arrow(columns: Columns) -> Any:
     return pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})
 
 
-def _copy_columns(columns: Columns) -> None:
+def check_copied(cells: int) -> None:
+    if cells > _MOST_COPIED:
+        raise TreevizError("These are too many rows to copy. Right-click the list to export them instead.")
+
+
+def _as_text(columns: Columns) -> str:
     import csv
     import io
 
+    check_copied(sum(map(len, columns.values())))
     text = io.StringIO()
-    csv.writer(text, "excel-tab").writerows([list(columns), *zip(*columns.values(), strict=True)])
-    QGuiApplication.clipboard().setText(text.getvalue())
+    csv.writer(text, "excel-tab").writerows(paced(chain([columns], zip(*columns.values(), strict=True))))
+    return text.getvalue()
 
 
 def add_picture_actions(menu: QMenu, widget: QWidget, paint: Paint) -> None:
@@ -79,12 +90,32 @@ def add_picture_actions(menu: QMenu, widget: QWidget, paint: Paint) -> None:
     )
 
 
-def add_table_actions(menu: QMenu, widget: QWidget, columns: Callable[[], Columns]) -> None:
-    name = widget.accessibleName() or "table"
+def add_table_actions(
+    menu: QMenu, widget: QWidget, columns: Callable[[], Columns], workspace: Workspace | None = None
+) -> None:
+    """For a long table, give the workspace: `columns` then runs on a worker, and must hold no QObject."""
+    name, show = widget.accessibleName() or "table", QGuiApplication.clipboard().setText
+
+    def copy() -> None:
+        if workspace is None:
+            show(_as_text(columns()))
+        else:
+            workspace.request("copy", partial(_copied, columns), show, label="Copying")
 
     def export() -> None:
-        now = columns()
-        ask_to_save(widget, "Export figures", name, TABLE_FILTERS, lambda path: save_columns(path, now))
+        if workspace is None:
+            save = partial(save_columns, columns=columns())
+        else:
+            save = partial(_save_later, workspace, columns)
+        ask_to_save(widget, "Export figures", name, TABLE_FILTERS, save)
 
-    menu.addAction("Copy figures", lambda: _copy_columns(columns()))
+    menu.addAction("Copy figures", copy)
     menu.addAction("Export figures…", export)
+
+
+def _copied(columns: Callable[[], Columns], _: Watch) -> str:
+    return _as_text(columns())
+
+
+def _save_later(workspace: Workspace, columns: Callable[[], Columns], path: Path) -> None:
+    workspace.export(path, lambda to, watch: save_columns(to, columns(), watch))

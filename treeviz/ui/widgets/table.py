@@ -1,7 +1,9 @@
 """A sortable table of results, which exports itself."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,13 +11,17 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from treeviz.engine.watch import paced
 from treeviz.ui import theme
 from treeviz.ui.widgets.saving import Columns, add_table_actions
 from treeviz.ui.widgets.text import named, popup_menu, tooltip
+from treeviz.ui.workspace import Workspace
 
 Index = QModelIndex | QPersistentModelIndex
 _WIDEST = 320
 _RULE_LINES = 8
+_MEASURED_ROWS, _MOST_SEARCHED = 30, 1_000
+_PADDING = 15  # Qt's margins and the style sheet's, on both sides of a cell
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +33,17 @@ class Series:
     text: Callable[[Any], str] = str
     tip: str = ""
     numeric: bool = True  # aligned right
+
+    def shown(self, row: int) -> str:
+        value = self.values[row]
+        return "" if value is None else self.text(value)
+
+
+def _columns(series: Sequence[Series], order: Sequence[int]) -> Columns:
+    def cells(values: Any) -> Iterator[Any]:
+        return islice(values, len(order)) if isinstance(order, range) else map(values.__getitem__, order)
+
+    return {each.title: list(paced(cells(each.values))) for each in series}
 
 
 class _Model(QAbstractTableModel):
@@ -53,8 +70,7 @@ class _Model(QAbstractTableModel):
         series = self.series[index.column()]
 
         def text() -> str:
-            value = series.values[self.order[index.row()]]
-            return "" if value is None else series.text(value)
+            return series.shown(self.order[index.row()])
 
         return self._cell(series, role, text, text)
 
@@ -85,8 +101,10 @@ class ResultTable(QTableView):
     chosen = Signal(int)  # a click, or Enter
     menu_opening = Signal(QMenu, int)  # add actions for a row, which is -1 outside the rows
 
-    def __init__(self, name: str, accessible: str) -> None:
+    def __init__(self, name: str, accessible: str, workspace: Workspace | None = None) -> None:
+        """One that may be long needs the workspace, to export on a worker."""
         super().__init__(showGrid=False, wordWrap=False)
+        self._exporter = workspace
         self.setTabKeyNavigation(False)
         named(self, name, accessible)
         self._model = _Model(self)
@@ -99,7 +117,6 @@ class ResultTable(QTableView):
         self.verticalHeader().setDefaultSectionSize(22)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
-        header.setResizeContentsPrecision(20)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.clicked.connect(self._choose)
@@ -116,9 +133,19 @@ class ResultTable(QTableView):
         self._model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         header.setStretchLastSection(bool(series) and not series[-1].numeric)
         for column in range(len(series) - header.stretchLastSection()):
-            width = max(self.sizeHintForColumn(column) + 10, header.sectionSizeHint(column))
+            width = max(self.cells_width(column) + 10, header.sectionSizeHint(column))
             self.setColumnWidth(column, min(width, _WIDEST))
         self.verticalScrollBar().setValue(place)
+
+    def cells_width(self, column: int) -> int:
+        """What the first rows need. Qt's own measure comes back to Python seven times for each cell."""
+        series, advance = self.series[column], self.fontMetrics().horizontalAdvance
+        texts = {series.shown(row) for row in self._model.order[:_MEASURED_ROWS]}
+        return max(map(advance, texts), default=0) + _PADDING
+
+    def keyboardSearch(self, search: str) -> None:
+        if len(self._model.order) <= _MOST_SEARCHED:  # Qt asks for every row's text
+            super().keyboardSearch(search)
 
     def select(self, row: int | None) -> None:
         """Highlight a row, without emitting `chosen`."""
@@ -128,7 +155,7 @@ class ResultTable(QTableView):
             self.selectRow(self._model.order.index(row))
 
     def columns(self) -> Columns:
-        return {series.title: [series.values[row] for row in self._model.order] for series in self.series}
+        return _columns(self.series, self._model.order)
 
     def _choose(self, index: QModelIndex) -> None:
         if index.isValid():
@@ -144,7 +171,7 @@ class ResultTable(QTableView):
         menu, index = popup_menu(self), self.indexAt(event.pos())
         self.menu_opening.emit(menu, self._model.order[index.row()] if index.isValid() else -1)
         menu.addSeparator()
-        add_table_actions(menu, self, self.columns)
+        add_table_actions(menu, self, partial(_columns, self.series, self._model.order), self._exporter)
         menu.popup(event.globalPos())
 
 

@@ -1,7 +1,7 @@
 """Which models of a comparison are waiting, running or done."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 
@@ -11,6 +11,7 @@ from treeviz.engine.data.dataset import Dataset
 from treeviz.engine.evaluation.compare import Outcome, score_entrant
 from treeviz.engine.evaluation.compare_entrants import Entrant
 from treeviz.engine.evaluation.scheme import Scheme
+from treeviz.engine.watch import Watch
 from treeviz.ui.workspace import Workspace
 
 # One more model starts whenever none has for this long, so that a slow one holds up no other.
@@ -41,6 +42,12 @@ class Run:
     @property
     def is_open(self) -> bool:
         return self.state in (State.WAITING, State.RUNNING)
+
+
+def _score(data: Dataset, entrant: Entrant, scheme: Scheme, others: int, watch: Watch) -> Outcome:
+    """It shares the cores with the others that run. More threads than cores would keep the GUI thread waiting."""
+    shared = replace(watch, threads=max(1, watch.threads // (others + 1)))
+    return shared.run(partial(score_entrant, data, entrant, scheme))
 
 
 class Runs(QObject):
@@ -100,7 +107,7 @@ class Runs(QObject):
             self._patience.start()
             self._workspace.request(
                 run.channel,
-                partial(score_entrant, self.data, run.entrant, self.scheme),
+                partial(_score, self.data, run.entrant, self.scheme, states.count(State.RUNNING)),
                 partial(self._end, run, State.DONE),
                 label=f"Comparing: {run.entrant.title}",
                 on_error=partial(self._end, run, State.FAILED, None),

@@ -39,7 +39,7 @@ class _LeafTable(RuleTable):
         self.set_series(series)
         for column, each in enumerate(series[:-1]):
             title = self.fontMetrics().horizontalAdvance(each.title) + 20
-            self.setColumnWidth(column, min(max(self.sizeHintForColumn(column) + 8, title), 130))
+            self.setColumnWidth(column, min(max(self.cells_width(column) + 8, title), 130))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu, index, shown = popup_menu(self), self.indexAt(event.pos()), self._workspace.shown
@@ -60,11 +60,10 @@ class _LeafTable(RuleTable):
 
     def export(self, path: Path) -> None:
         if (shown := self._workspace.shown) is not None:
-            work = partial(_write, path, shown, list(self.series), list(self._model.order))
-            self._workspace.request("export-leaves", work, lambda _: None, label=f"Writing {path.name}")
+            self._workspace.export(path, partial(_write, shown, list(self.series), list(self._model.order)))
 
 
-def _write(path: Path, shown: Shown, series: list[Series], order: list[int], watch: Watch) -> None:
+def _write(shown: Shown, series: list[Series], order: list[int], path: Path, watch: Watch) -> None:
     columns: dict[str, Any] = {each.title: each.values[order] for each in series}
     book, rules = RuleBook(shown.model), list[str]()
     for leaf in columns["Rule"]:
@@ -72,7 +71,7 @@ def _write(path: Path, shown: Shown, series: list[Series], order: list[int], wat
         rules.append(book.text(leaf))
     if classes := shown.model.schema.classes:
         columns["Predicts"] = [classes[code] for code in columns["Predicts"]]
-    save_columns(path, {**columns, "Rule": rules})
+    save_columns(path, {**columns, "Rule": rules}, watch)
 
 
 class LeavesPane(Pane):

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QVBoxLayou
 from treeviz.engine.arrays import Ints
 from treeviz.engine.data.table import Column
 from treeviz.engine.data.typing import values_array
-from treeviz.engine.errors import TreevizError
 from treeviz.engine.fitting import Source
 from treeviz.engine.watch import Watch
 from treeviz.engine.wording import counted, percent
@@ -22,11 +21,9 @@ from treeviz.ui.selection import RowSet
 from treeviz.ui.test_data import add_test_actions
 from treeviz.ui.widgets.files import ask_to_save
 from treeviz.ui.widgets.pane import MARGIN, Pane
-from treeviz.ui.widgets.saving import TABLE_FILTERS
+from treeviz.ui.widgets.saving import TABLE_FILTERS, check_copied
 from treeviz.ui.widgets.text import ElidedLabel, button, menu_button, menu_text, named, popup_menu, row
-from treeviz.ui.workspace import Level, Workspace
-
-_MOST_COPIED = 200_000  # cells
+from treeviz.ui.workspace import Workspace
 
 
 class RecordsPane(Pane):
@@ -69,6 +66,7 @@ class RecordsPane(Pane):
         self.table.addAction(self._copy_action)
         self.table.selectionModel().selectionChanged.connect(self._rows_selected)
         self.table.horizontalHeader().sortIndicatorChanged.connect(self._sort_by)
+        self.table.typed.connect(self._search_for)
         self.table.customContextMenuRequested.connect(self._open_menu)
         selection.node_changed.connect(self._node_changed)
         selection.rows_changed.connect(self._rows_listed)
@@ -239,29 +237,21 @@ class RecordsPane(Pane):
         menu.addAction("Export the listed rows…", partial(self._export, listing))
         menu.popup(self.table.viewport().mapToGlobal(position))
 
+    def _search_for(self, text: str) -> None:
+        self.search.setFocus()
+        self.search.setText(text)
+
     def _copy(self) -> None:
         listing, rows = self.table.listing, self.table.selected_rows()
         if listing is None or not len(rows):
             return
-        if len(rows) * len(listing.columns) > _MOST_COPIED:
-            raise TreevizError(
-                "These are too many rows to copy. Right-click the list to export them instead."
-            )
+        check_copied(len(rows) * len(listing.columns))
         self.workspace.request(
             "records:copy", partial(_as_text, listing, rows), QGuiApplication.clipboard().setText
         )
 
     def _export(self, listing: Listing) -> None:
-        workspace = self.workspace
-
-        def start(path: Path) -> None:
-            workspace.request(
-                f"export:{path}",
-                partial(_write, listing, path),
-                lambda _: workspace.report(f"Saved {path}", Level.NOTE),
-                label=f"Writing {path.name}",
-            )
-
+        start = partial(self.workspace.export, write=partial(_write, listing))
         ask_to_save(self, "Export the listed rows", f"{listing.query.source} rows", TABLE_FILTERS, start)
 
 

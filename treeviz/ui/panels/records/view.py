@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
@@ -94,6 +94,8 @@ def _ink(listed: Listed, row: int) -> str:
 
 
 class RecordsView(QTableView):
+    typed = Signal(str)  # the start of something to find
+
     def __init__(self) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
@@ -198,6 +200,11 @@ class RecordsView(QTableView):
                 36 if _has_swatch(listed) or listed.part is Part.VERDICT else 22
             )
             self.setColumnWidth(place, min(_WIDEST, max(cells, advance(listed.column.name) + 28)))
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would ask for every row's text, on the GUI thread."""
+        if search.strip() and search.isprintable():
+            self.typed.emit(search)
 
     def selected_rows(self) -> Ints:
         """As rows of the dataset, in the order of the list."""

@@ -1,0 +1,54 @@
+"""Stalls and Cancel in a random walk on a large table, which finds what a list of actions leaves out."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from benchmarks.harness import Report, table
+from benchmarks.window import cancelling, open_window, watched
+from tests.ui.walk import Walk
+from treeviz.ui.window import MainWindow
+
+
+class OneTableWalk(Walk):
+    def __init__(self, window: MainWindow, seed: int, path: Path) -> None:
+        super().__init__(window, seed, path.parent)
+        self.files = [path]
+
+    def open_something(self) -> None:
+        self.log.append("open")
+        self.window.files.open(self.files[0])
+
+    def use(self, widget: QWidget) -> None:
+        """A moment later, so that the search for a control is not timed as part of its action."""
+        QTimer.singleShot(3, widget, partial(super().use, widget))
+
+
+def _spread(report: Report, what: str, found: list[tuple[float, str]], limit: int) -> None:
+    times = 1000 * np.array([seconds for seconds, _ in found])
+    report.value(f"{what}: the median of {len(times):,}", float(np.median(times)), "ms")
+    report.value(f"{what}: over {limit} ms", 100 * float((times > limit).mean()), "%")
+    for seconds, cause in sorted(found, reverse=True)[:3]:
+        report.value(f"{what}: {cause}", 1000 * seconds, "ms", limit)
+
+
+def run(report: Report, seed: int = 0) -> None:
+    rows, steps = (100_000, 100) if report.quick else (1_000_000, 600)
+    report.section(f"A random walk of {steps} actions on {rows:,} × 20")
+    stalls, stops = [], []
+    with tempfile.TemporaryDirectory() as name, open_window(Path(name)) as window:
+        path = Path(name, "mixed.csv")
+        table(rows, categories=4, missing=0.02).round(5).to_csv(path, index=False)
+        walk = OneTableWalk(window, seed, path)
+        for _ in range(steps):
+            done, patience = len(walk.log), walk.random.uniform(0.3, 3) + 8 * (window.workspace.fit is None)
+            stall = watched(window, walk.step, patience)[1]
+            stalls.append((stall, "; ".join(walk.log[done:])[:60]))
+            if walk.random.random() < 0.5 and (stop := cancelling(window))[1]:
+                stops.append(stop)
+    _spread(report, "An action’s longest stall", stalls, 50)
+    _spread(report, "From Cancel until the workers end", stops, 200)
