@@ -98,9 +98,7 @@ def node_histograms(
             tuple((float(bar[code]), colours[code]) for code in np.flatnonzero(bar)) for bar in heights
         )
         if len(spread.levels):
-            branch = dict(zip(split.keys, split.branches, strict=True))
-            taken = np.array([branch.get(level, -1) for level in spread.levels.tolist()])
-            cuts = tuple(((np.flatnonzero(np.diff(taken)) + 1) / len(taken)).tolist())
+            cuts = tuple(spread.partings(split))
             ends = [field.levels[spread.levels[end]] for end in (0, -1)]
         else:
             cuts = tuple(spread.position(cut) for cut in split.cuts if len(spread.edges))

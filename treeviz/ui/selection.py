@@ -165,9 +165,9 @@ def _carried(record: Record | None, before: Fit, after: Fit) -> Record | None:
         if not len(found):
             return None
         carried, changed = Record.of(after, record.source, int(found[0])), record.edited
-    columns = {known: index for index, known in enumerate(after.data.schema.predictors)}
+    columns = {known.name: index for index, known in enumerate(after.data.schema.predictors)}
     for old in changed:
-        new = columns.get(before.data.schema.predictors[old])
-        if new is not None:
+        was = before.data.schema.predictors[old]
+        if (new := columns.get(was.name)) is not None and after.data.schema.predictors[new] == was:
             carried = carried.with_value(new, record.values[old], record.unseen.get(old, ""))
     return carried

@@ -5,12 +5,14 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+import treeviz
 from treeviz.engine.data.cells import Cells
 from treeviz.engine.data.inference import type_columns
 from treeviz.engine.data.options import ReadOptions
 from treeviz.engine.data.table import Kind, Table
 from treeviz.engine.data.typing import retype
 from treeviz.engine.errors import Cancelled, TreevizError
+from treeviz.engine.opening import make_study
 from treeviz.engine.watch import Watch
 
 ROWS = 160_000
@@ -64,3 +66,12 @@ def test_long_numbers_become_levels_in_rising_order_but_not_an_ordered_category(
     assert column.field.levels[NUMBERS[0]] == texts[0]
     with pytest.raises(TreevizError, match="160,000 different values"):
         retype(table, "a", Kind.ORDERED)
+
+
+def test_a_category_of_too_many_levels_is_left_out_and_refused_as_a_predictor():
+    frame = pd.DataFrame(
+        {"shop": remarks() * 3, "size": np.tile(NUMBERS / 7, 3), "y": ["p", "q", "r"] * ROWS}
+    )
+    assert make_study(frame, "y").roles.predictors == ("size",)
+    with pytest.raises(TreevizError, match="“shop” has 160,000 different values"):
+        treeviz.fit(frame, "y", use=["shop"])

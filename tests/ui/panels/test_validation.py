@@ -12,9 +12,10 @@ from tests.engine.evaluation.tables import PREDICTORS, frame
 from tests.ui.driving import answer_file_dialog, choose, click, click_cell, find
 from treeviz.engine.evaluation.scheme import Scheme
 from treeviz.engine.fitting import Source
+from treeviz.engine.watch import Watch
 from treeviz.engine.wording import percent
 from treeviz.ui import theme
-from treeviz.ui.widgets.saving import save_picture
+from treeviz.ui.widgets.saving import picture_writer
 
 TABLE = frame(300).replace({"y": {"A": "<b>low</b> & co"}})
 
@@ -164,13 +165,14 @@ def test_a_folds_tree_opens_and_so_does_the_one_that_did_not_see_a_record(view, 
     assert workspace.shown.model is workspace.fit.model
 
 
-def test_plots_and_the_matrix_export(pane, view, window, workspace, tmp_path):
+def test_plots_and_the_matrix_export(pane, view, window, workspace, settle, tmp_path):
     def export(widget, entry, name):
         widget.contextMenuEvent(QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(9, 9), QPoint(9, 9)))
         menu = widget.findChildren(QMenu)[-1]
         choose(menu, entry)
         menu.close()
         answer_file_dialog(window, tmp_path / name)
+        settle()
         return tmp_path / name
 
     lines = list(
@@ -220,7 +222,7 @@ def test_the_confusion_matrix_tells_long_class_names_apart(window, opened, count
 def test_an_exported_plot_keeps_the_size_of_its_dots(window, opened, tmp_path):
     opened("iris")
     plot, accent = find(window, "fold_errors"), QColor(theme.palette().accent).rgb()
-    save_picture(tmp_path / "folds.png", plot.size(), plot.paint_picture)
+    picture_writer(tmp_path / "folds.png", plot.size(), plot.paint_picture)(tmp_path / "folds.png", Watch())
     images = plot.grab().toImage(), QImage(str(tmp_path / "folds.png"))
     on_screen, saved = ((np.frombuffer(image.constBits(), np.uint32) == accent).mean() for image in images)
     assert 0 < on_screen <= saved < 2 * on_screen

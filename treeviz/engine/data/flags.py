@@ -6,6 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from treeviz.engine.arrays import Floats, Ints, ints
+from treeviz.engine.data import limits
 from treeviz.engine.data.table import Column, Kind
 
 _GLANCE = 64  # rows that clear nearly every column
@@ -79,6 +80,8 @@ def _is_identifier(column: Column, name: str) -> bool:
     kind, glance = column.field.kind, column.values[:_GLANCE]
     if kind is Kind.CATEGORICAL:
         distinct = len(column.field.levels)
+        if distinct > limits.MAX_LEVELS:
+            return True
         if distinct < 3 or distinct < len(column.values) / 100:
             return False
     elif kind is not Kind.NUMERIC or column.field.notation.unit or (glance % 1 > 0).any():

@@ -6,6 +6,7 @@ MAX_CELLS = 250_000_000
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 100_000
 MAX_CLASSES = 1_000
+MAX_LEVELS = 100_000  # of a predictor; postcodes and diagnosis codes have fewer
 MAX_ORDERED_LEVELS = 20_000
 MAX_BYTES = 2_000_000_000  # unpacked
 MAX_RECORD_CHARACTERS = 4_000_000  # of one JSON object

@@ -129,6 +129,12 @@ def make_dataset(table: Table, roles: Roles) -> Dataset:
             f"There is no column to predict “{roles.target}” from. A tree needs at least one predictor."
         )
     predictors = tuple(table[name] for name in roles.predictors)
+    for column in predictors:
+        if (count := len(column.field.levels)) > limits.MAX_LEVELS:
+            raise TreevizError(
+                f"“{column.name}” has {count:,} different values, and a category that predicts can have "
+                f"{limits.MAX_LEVELS:,}. Leave it out, or group its values."
+            )
     schema = Schema(tuple(column.field for column in predictors), target.field)
     return Dataset(schema, table, predictors, target, numbers, weights, notes)
 

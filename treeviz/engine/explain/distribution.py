@@ -40,6 +40,13 @@ class Distribution:
         """Where an encoded value lies across the bars, from 0 to 1. NaN when it has no place."""
         return float(self.positions(floats([value]))[0])
 
+    def partings(self, split: Split) -> list[float]:
+        """For a category, where one branch's bars end and another's begin, from 0 to 1."""
+        keys = np.fromiter(split.keys, np.int32, len(split.keys))
+        branch = np.full(max(keys.max(initial=0), self.levels.max(initial=0)) + 1, -1)
+        branch[keys] = split.branches
+        return floats((np.flatnonzero(np.diff(branch[self.levels])) + 1) / len(self)).tolist()
+
     def positions(self, values: Floats) -> Floats:
         if len(self.edges):
             return floats(np.interp(values, self.edges, np.linspace(0, 1, len(self.edges))))

@@ -21,9 +21,10 @@ from treeviz.engine.tree.conditions import (
 )
 from treeviz.engine.tree.split import NO_BRANCH, SPREAD, Split, Test
 from treeviz.engine.tree.tree import Tree
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, paced
 from treeviz.engine.wording import counted, percent
 
+_LONGEST_SPLIT = 600  # characters
 _CURVE_POINTS = 400
 
 
@@ -44,16 +45,14 @@ def node_rule(model: TreeModel, node: int, missing: frozenset[int] = frozenset()
     return "  and  ".join(f"({t})" if " or " in t and len(texts) > 1 else t for t in texts) or "all rows"
 
 
-def split_text(split: Split, schema: Schema, *, brief: bool = False) -> str:
-    """A two-way split by its shorter side, and any other by its column and number of branches.
-
-    A `brief` text leaves out where missing values go, unless that is all that the split asks.
-    """
+def split_text(split: Split, schema: Schema) -> str:
+    """A two-way split by its shorter side, and any other by its column and number of branches."""
     field = schema.predictors[split.column]
     if split.fan > 2:
         return f"{field.name}, {split.fan:,} branches"
     side = int(split.test is Test.LEVELS and len(split.group(1)) < len(split.group(0)))
-    return condition_text(branch_condition(split, side), field).removesuffix(" or missing" * brief)
+    text = condition_text(branch_condition(split, side), field)
+    return text if len(text) <= _LONGEST_SPLIT else f"{text[:_LONGEST_SPLIT]}…"
 
 
 def missing_text(model: TreeModel, node: int, weight: float | None) -> str:
@@ -103,6 +102,7 @@ class NodeStudy:
     distribution: Distribution | None = None  # of that split's column
     arithmetic: Arithmetic | None = None
     candidates: list[Candidate] | None = None  # None until they are known
+    texts: tuple[str, ...] = ()  # of the candidates, which take long to write where there are many levels
     remedy: Remedy | None = None
     complete: bool = False
 
@@ -127,7 +127,7 @@ def study_node(fit: Fit, shown: Shown, node: int, watch: Watch) -> NodeStudy:
     elif judge is not None and tree.stop[node] not in UNSPLITTABLE:
         watch.partial(study)
         refused = refused_splits(fit, at, watch)
-        study = replace(study, split=refused[0].split if refused else None, candidates=refused)
+        study = _ranked(replace(study, split=refused[0].split if refused else None), refused, data.schema)
     if (split := study.split) is not None and len(at.rows):
         study = replace(study, distribution=distribution(data, at, split.column, split))
         if judge is not None:
@@ -136,10 +136,15 @@ def study_node(fit: Fit, shown: Shown, node: int, watch: Watch) -> NodeStudy:
     if judge is not None:
         watch.partial(study)
         if not tree.is_leaf[node]:
-            study = replace(study, candidates=judge.candidates(fit.training, at, watch))
+            study = _ranked(study, judge.candidates(fit.training, at, watch), data.schema)
         elif not fit.provisional:
             study = replace(study, remedy=remedy(fit, node, study.split, watch))
     return replace(study, complete=True)
+
+
+def _ranked(study: NodeStudy, candidates: list[Candidate], schema: Schema) -> NodeStudy:
+    texts = tuple(split_text(candidate.split, schema) for candidate in paced(candidates))
+    return replace(study, candidates=candidates, texts=texts)
 
 
 def _has_gaps(fit: Fit, at: NodeRows, column: int) -> bool:

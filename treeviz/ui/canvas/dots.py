@@ -8,6 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from treeviz.diagram.diagram import Coded
+from treeviz.diagram.layout import Area
 from treeviz.diagram.marks import Marks
 from treeviz.engine.arrays import Floats
 from treeviz.ui.canvas.drawing import brush, pen
@@ -40,6 +41,19 @@ def draw_squares(painter: QPainter, points: Floats, colour: str, radius: float) 
     painter.setPen(pen(""))
     painter.setBrush(brush(colour))
     painter.drawRects(shiboken6.wrapInstance(squares.ctypes.data, QRectF), len(squares))  # type: ignore[call-overload]
+
+
+def apart(points: Floats, window: Area) -> Floats:
+    """Of many points, one in each square of two pixels that is in or near the window."""
+    if points.shape[1] <= _MOST_ROUND:
+        return points
+    near = window.grown(16)
+    x, y = np.floor((points - [[near.left], [near.top]]) / 2)
+    width, height = int(near.right - near.left) // 2 + 1, int(near.bottom - near.top) // 2 + 1
+    inside = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))
+    owner = np.full(width * height, -1, np.int32)
+    owner[(y[inside] * width + x[inside]).astype(np.intp)] = inside
+    return points[:, owner[owner >= 0]]
 
 
 def draw_dots(painter: QPainter, points: Floats, colour: str, radius: float, *, many: bool = False) -> None:

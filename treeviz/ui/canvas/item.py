@@ -17,7 +17,7 @@ from treeviz.diagram.painter import Painter
 from treeviz.diagram.shapes import Line, Shape, dot
 from treeviz.diagram.signposts import Signposts
 from treeviz.engine.arrays import Ints, ints
-from treeviz.ui.canvas.dots import draw_dots, draw_lines, draw_marks
+from treeviz.ui.canvas.dots import apart, draw_dots, draw_lines, draw_marks
 from treeviz.ui.canvas.drawing import brush, draw, path_of, pen, prepare
 
 _DIRECT_ZOOM = 1.6  # above this, so few cards are in view that none is kept as an image
@@ -241,7 +241,9 @@ class TreeItem(QGraphicsObject):
             (accents.found, "#f5c518"),
             (accents.marked, palette.path),
         ):
-            draw_dots(painter, placed(layout.mark[:, indices], scale, offset), colour, radius + 3)
+            draw_dots(
+                painter, apart(placed(layout.mark[:, indices], scale, offset), window), colour, radius + 3
+            )
         draw_marks(painter, found, diagram.colours, radius)
         prepare(painter)
         assert self._signposts is not None

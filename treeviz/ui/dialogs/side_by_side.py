@@ -134,9 +134,7 @@ class SideBySide(Pane):
         self._disputed.toggled.connect(self._list_rows)
         self._test = named(QCheckBox("Test rows"), "test_rows", "Compare on the test rows")
         self._test.toggled.connect(self.invalidate)
-        self.table = ResultTable(
-            "disagreements", "The selected records, with both predictions", self.workspace
-        )
+        self.table = ResultTable("disagreements", "The selected records, with both predictions")
         self.table.chosen.connect(self._trace)
         show = named(button("Show in Records", self._show_in_records, "link"), "show_rows", "Show in Records")
         below = QWidget()

@@ -195,5 +195,5 @@ class RankedBars(QListView):
             "value": [float(bar.value) for bar in self.bars],
         }
         menu = popup_menu(self)
-        add_table_actions(menu, self, lambda: columns)
+        add_table_actions(menu, self, columns)
         menu.popup(event.globalPos())

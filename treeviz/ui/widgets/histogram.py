@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
@@ -58,16 +59,15 @@ class _Drawn:
             return self.field.levels[self.bars.levels[bar]]
         return f"{self.rough(self.bars.edges[bar])} to {self.rough(self.bars.edges[bar + 1])}"
 
+    @cached_property
     def cuts(self) -> list[tuple[float, str]]:
         """Where the branches part, from 0 to 1, and the threshold there."""
         if self.split is None:
             return []
         if len(self.bars.edges):
             return [(self.bars.position(cut), self.field.text(cut)) for cut in self.split.cuts]
-        branch = dict(zip(self.split.keys, self.split.branches, strict=True))
-        taken = [branch.get(level, -1) for level in self.bars.levels.tolist()]
-        parts = np.flatnonzero(np.diff(taken)) + 1
-        return [(place / len(taken), "") for place in parts] if len(parts) < 12 else []
+        places = self.bars.partings(self.split)
+        return [(place, "") for place in places] if len(places) < 12 else []
 
 
 class Histogram(QWidget):
@@ -122,7 +122,7 @@ class Histogram(QWidget):
         _paint_bars(painter, plot, drawn)
         if self._curve is not None:
             fade(painter, plot)
-        for place, _ in drawn.cuts():
+        for place, _ in drawn.cuts:
             x = float(round(plot.left() + place * plot.width()))
             painter.fillRect(QRectF(x - 1, area.top(), 2, _TOP + plot.height() + 3), QColor(colours.text))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -175,7 +175,7 @@ class Histogram(QWidget):
         if self._drawn is not None:
             menu = popup_menu(self)
             add_picture_actions(menu, self, self.paint_picture)
-            add_table_actions(menu, self, self.figures)
+            add_table_actions(menu, self, self.figures())
             menu.popup(event.globalPos())
 
 
@@ -242,7 +242,7 @@ def _paint_curve(painter: QPainter, plot: QRectF, bars: Distribution, cuts: Floa
 def _paint_axis(painter: QPainter, axis: QRectF, drawn: _Drawn) -> None:
     """Thresholds first, and then whatever else has room."""
     colours, bars, width = theme.palette(), drawn.bars, QFontMetricsF(painter.font()).horizontalAdvance
-    labels = [(place, text, colours.text) for place, text in drawn.cuts() if text]
+    labels = [(place, text, colours.text) for place, text in drawn.cuts if text]
     if len(bars.edges):
         first, last = (0.0, 1.0) if len(bars) > 7 else map(bars.position, (bars.low, bars.high))
         labels += [

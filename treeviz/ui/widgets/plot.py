@@ -92,5 +92,5 @@ class Plot(pg.PlotWidget):
         menu = popup_menu(self)
         add_picture_actions(menu, self, self.paint_picture)
         if self.figures:
-            add_table_actions(menu, self, lambda: self.figures)
+            add_table_actions(menu, self, self.figures)
         menu.popup(event.globalPos())

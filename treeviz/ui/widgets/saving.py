@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
@@ -39,15 +39,22 @@ def _image(size: QSize, paint: Paint) -> QImage:
     return painted_image(QSizeF(size), _SHARPNESS, theme.palette().surface, partial(_draw, size, paint))
 
 
-def save_picture(path: Path, size: QSize, paint: Paint) -> None:
+def picture_writer(path: Path, size: QSize, paint: Paint) -> Callable[[Path, Watch], None]:
+    """Paints at once, and leaves the packing and the disk to what it returns."""
     medium, draw = medium_of(path), partial(_draw, size, paint)
+    content: QImage | bytes
+    if medium is Medium.IMAGE:
+        content = _image(size, paint)
+    elif medium is Medium.DRAWING:
+        content = svg_bytes(size, draw)
+    else:
+        content = pdf_bytes(page_of(QSizeF(size)), path.stem, lambda painter, _: draw(painter))
+    return partial(_write_picture, content)
+
+
+def _write_picture(content: QImage | bytes, path: Path, _: Watch) -> None:
     with replacing(path) as scratch:
-        if medium is Medium.IMAGE:
-            scratch.write_bytes(png_bytes(_image(size, paint)))
-        elif medium is Medium.DRAWING:
-            scratch.write_bytes(svg_bytes(size, draw))
-        else:
-            scratch.write_bytes(pdf_bytes(page_of(QSizeF(size)), path.stem, lambda painter, _: draw(painter)))
+        scratch.write_bytes(png_bytes(content) if isinstance(content, QImage) else content)
 
 
 def save_columns(path: Path, columns: Columns, watch: Watch | None = None) -> None:
@@ -77,12 +84,20 @@ def _as_text(columns: Columns) -> str:
     return text.getvalue()
 
 
+def _workspace_of(widget: QWidget) -> Workspace:
+    """That of the pane or the window that holds the widget."""
+    holder: QWidget | None = widget
+    while holder is not None and not hasattr(holder, "workspace"):
+        holder = holder.parentWidget()
+    assert holder is not None
+    return cast(Workspace, holder.workspace)
+
+
 def add_picture_actions(menu: QMenu, widget: QWidget, paint: Paint) -> None:
-    """A failure to write is a `TreevizError`, which the application shows in the window."""
     name = widget.accessibleName() or "plot"
 
     def save(path: Path) -> None:
-        save_picture(path, widget.size(), paint)
+        _workspace_of(widget).export(path, picture_writer(path, widget.size(), paint))
 
     menu.addAction("Copy picture", lambda: QGuiApplication.clipboard().setImage(_image(widget.size(), paint)))
     menu.addAction(
@@ -90,32 +105,21 @@ def add_picture_actions(menu: QMenu, widget: QWidget, paint: Paint) -> None:
     )
 
 
-def add_table_actions(
-    menu: QMenu, widget: QWidget, columns: Callable[[], Columns], workspace: Workspace | None = None
-) -> None:
-    """For a long table, give the workspace: `columns` then runs on a worker, and must hold no QObject."""
-    name, show = widget.accessibleName() or "table", QGuiApplication.clipboard().setText
+def add_table_actions(menu: QMenu, widget: QWidget, columns: Columns | Callable[[], Columns]) -> None:
+    """A long table gives a function, which runs on a worker and must hold no QObject."""
+    name, workspace = widget.accessibleName() or "table", _workspace_of(widget)
+
+    def made() -> Columns:
+        return columns() if callable(columns) else columns
 
     def copy() -> None:
-        if workspace is None:
-            show(_as_text(columns()))
-        else:
-            workspace.request("copy", partial(_copied, columns), show, label="Copying")
+        show = QGuiApplication.clipboard().setText
+        workspace.request("copy", lambda _: _as_text(made()), show, label="Copying")
 
-    def export() -> None:
-        if workspace is None:
-            save = partial(save_columns, columns=columns())
-        else:
-            save = partial(_save_later, workspace, columns)
-        ask_to_save(widget, "Export figures", name, TABLE_FILTERS, save)
+    def save(path: Path) -> None:
+        workspace.export(path, lambda to, watch: save_columns(to, made(), watch))
 
     menu.addAction("Copy figures", copy)
-    menu.addAction("Export figures…", export)
-
-
-def _copied(columns: Callable[[], Columns], _: Watch) -> str:
-    return _as_text(columns())
-
-
-def _save_later(workspace: Workspace, columns: Callable[[], Columns], path: Path) -> None:
-    workspace.export(path, lambda to, watch: save_columns(to, columns(), watch))
+    menu.addAction(
+        "Export figures…", lambda: ask_to_save(widget, "Export figures", name, TABLE_FILTERS, save)
+    )

@@ -15,7 +15,6 @@ from treeviz.engine.watch import paced
 from treeviz.ui import theme
 from treeviz.ui.widgets.saving import Columns, add_table_actions
 from treeviz.ui.widgets.text import named, popup_menu, tooltip
-from treeviz.ui.workspace import Workspace
 
 Index = QModelIndex | QPersistentModelIndex
 _WIDEST = 320
@@ -101,10 +100,8 @@ class ResultTable(QTableView):
     chosen = Signal(int)  # a click, or Enter
     menu_opening = Signal(QMenu, int)  # add actions for a row, which is -1 outside the rows
 
-    def __init__(self, name: str, accessible: str, workspace: Workspace | None = None) -> None:
-        """One that may be long needs the workspace, to export on a worker."""
+    def __init__(self, name: str, accessible: str) -> None:
         super().__init__(showGrid=False, wordWrap=False)
-        self._exporter = workspace
         self.setTabKeyNavigation(False)
         named(self, name, accessible)
         self._model = _Model(self)
@@ -171,7 +168,7 @@ class ResultTable(QTableView):
         menu, index = popup_menu(self), self.indexAt(event.pos())
         self.menu_opening.emit(menu, self._model.order[index.row()] if index.isValid() else -1)
         menu.addSeparator()
-        add_table_actions(menu, self, partial(_columns, self.series, self._model.order), self._exporter)
+        add_table_actions(menu, self, partial(_columns, self.series, self._model.order))
         menu.popup(event.globalPos())
 
 

@@ -22,6 +22,8 @@ from treeviz.diagram.reading_order import left_to_right
 W = TypeVar("W", bound=QWidget)
 Box = TypeVar("Box", bound=QBoxLayout)
 
+_LONGEST = 2_000  # characters in a label of one line
+
 
 def tooltip(text: str) -> str:
     """For `setToolTip` and the ToolTip role, which would otherwise read `<b>` in a category as markup."""
@@ -66,6 +68,7 @@ class ElidedLabel(QLabel):
         self.setText(text)
 
     def setText(self, text: str) -> None:
+        text = text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"  # Qt would shape all of it
         super().setText(" ".join(text.splitlines()))
         self.setToolTip(tooltip(text))
 

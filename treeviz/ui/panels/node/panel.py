@@ -16,7 +16,6 @@ from treeviz.engine.explain.node import (
     lifts,
     missing_text,
     node_rule,
-    split_text,
     study_node,
     surrogate_texts,
 )
@@ -38,6 +37,7 @@ from treeviz.ui.widgets.text import ElidedLabel, button, label, named, row, set_
 from treeviz.ui.workspace import Workspace
 
 _PATIENCE = 60  # milliseconds for which the last node's details stay, so that a quick answer does not flicker
+_MANY_LEVELS = 2_000
 _DEEP = 200  # levels past which even the rule is left to the worker
 
 
@@ -55,6 +55,11 @@ def _line(*items: QWidget | None) -> QWidget:
     made = QWidget()
     made.setLayout(row(*items))
     return made
+
+
+def _brief(split: str) -> str:
+    """Without where missing values go, unless that is all that the split asks."""
+    return split.removesuffix(" or missing")
 
 
 def _say(line: QLabel, text: str) -> None:
@@ -128,7 +133,11 @@ class NodePanel(Pane):
             self._show_study()
             return
         self._asked, self._study = (fit, shown, node), None
-        self._summary.show_rule(node_rule(shown.model, node) if shown.tree.depth[node] < _DEEP else "…")
+        fields, tree = shown.model.schema.predictors, shown.tree
+        is_quick = tree.depth[node] < _DEEP and all(
+            len(fields[tree.column[above]].levels) < _MANY_LEVELS for above in tree.path(node)[:-1]
+        )
+        self._summary.show_rule(node_rule(shown.model, node) if is_quick else "…")
         self._late.start()
         self.workspace.jobs.drop("shown:gain-curve")
         self.workspace.request(
@@ -186,9 +195,9 @@ class NodePanel(Pane):
         caption = f"{field.name}, {by}" if judge else f"{field.name}, all training rows"
         if can_curve and self._wants_curve and judge is not None:
             caption = f"{judge.score_name} at each cut of {field.name}"
-        self._caption.setText(
-            left_to_right(f"Refused: {split_text(split, schema, brief=True)}" if is_leaf else caption)
-        )
+        if is_leaf and study is not None:
+            caption = f"Refused: {_brief(study.texts[0])}"
+        self._caption.setText(left_to_right(caption))
         self._curve_link.setText("rows" if self._wants_curve else "curve")
         self._curve_link.setToolTip(tooltip("Switch between the rows and the score of each threshold"))
         self._curve_link.setVisible(can_curve)
@@ -237,9 +246,8 @@ class NodePanel(Pane):
         scores = [abs(candidate.score) for candidate in found or ()]
         plain = 0.01 <= max(scores, default=0) < 10
         bars = []
-        for candidate in found or ():
-            text, score = left_to_right(split_text(candidate.split, schema, brief=True)), candidate.score
-            whole = left_to_right(split_text(candidate.split, schema))
+        for candidate, written in zip(found or (), study.texts if study else (), strict=True):
+            text, whole, score = left_to_right(_brief(written)), left_to_right(written), candidate.score
             tip = f"{whole}\n{self._score_name.text()} {figure(score)}\nClick to split here by hand."
             lit = own is not None and (candidate.split.column, candidate.split.keys) == (own.column, own.keys)
             field = schema.predictors[candidate.split.column]

@@ -205,7 +205,7 @@ class ConfusionMatrix(QTableView):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = popup_menu(self)
         add_picture_actions(menu, self, self.paint_picture)
-        add_table_actions(menu, self, self.columns)
+        add_table_actions(menu, self, self.columns())
         menu.popup(event.globalPos())
 
 
