@@ -3,6 +3,7 @@ import threading
 import pytest
 
 from treeviz.engine.errors import TreevizError
+from treeviz.ui.compiling import COMPILATIONS
 from treeviz.ui.workspace import Workspace
 
 
@@ -67,3 +68,20 @@ def test_a_failure_becomes_a_message_and_a_bug_is_logged(
         bare.request("x", fail, print)
     assert words in reported.args[0].text
     assert (tmp_path / "errors.log").exists() == is_logged
+
+
+@pytest.mark.parametrize(("channel", "overtakes"), [("fit", True), ("export:a.csv", False)])
+def test_only_a_fit_goes_ahead_of_a_stopped_job_that_is_compiling(
+    bare, qtbot, monkeypatch, channel, overtakes
+):
+    started, release, results = threading.Event(), threading.Event(), []
+    monkeypatch.setattr(COMPILATIONS, "active", 1)
+    bare.request(channel, lambda _: (started.set(), release.wait()), results.append)
+    started.wait()
+    bare.request(channel, lambda _: release.is_set(), results.append)
+    if overtakes:
+        qtbot.waitUntil(lambda: bool(results))
+    qtbot.wait(30)
+    release.set()
+    qtbot.waitUntil(lambda: not bare.jobs.running)
+    assert results == [not overtakes]

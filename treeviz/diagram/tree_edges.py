@@ -2,35 +2,28 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from functools import cache
 
 import numpy as np
 
 from treeviz.diagram.diagram import Coded, Label
 from treeviz.diagram.text import as_wide
 from treeviz.engine.arrays import ints
-from treeviz.engine.data.table import Field, Kind
+from treeviz.engine.data.table import Kind
 from treeviz.engine.models.tree_model import TreeModel
-from treeviz.engine.tree.conditions import Levels, Range, condition_of, condition_text
+from treeviz.engine.tree.conditions import Range, condition_of, condition_text, level_names
 from treeviz.engine.watch import paced
 
 # Sets of levels are measured one by one until it would cost this many steps; then each gets the most room.
 _LEVEL_BUDGET = 60_000
 _PATIENCE = 50  # times as many for an export, where wasted room costs pages
 _STEPS_A_LABEL = 60
-
-
-def _listed(level: str) -> str:
-    """A level as a list of levels writes it."""
-    alone = Levels(0, frozenset({0}), frozenset({0}))
-    return condition_text(alone, Field("", Kind.CATEGORICAL, (level,)), named=False)
+_MOST_TOLD_APART = 5_000  # levels whose shortened names are kept unlike each other
 
 
 class EdgeLabels:
     def __init__(self, model: TreeModel) -> None:
         fields = model.schema.predictors
         self._tree, self._fields = model.tree, fields
-        self._levels = cache(lambda column: tuple(map(_listed, fields[column].levels)))
 
     def label(self, node: int) -> Label:
         if node == 0:
@@ -39,9 +32,9 @@ class EdgeLabels:
         text = condition_text(condition, self._fields[condition.column], named=False)
         if isinstance(condition, Range):
             return Label(text)
-        levels = self._levels(condition.column)
-        codes = [code for code in range(len(levels)) if condition.holds(code)]
-        items = tuple(levels[code] for code in sorted(codes, key=lambda code: code not in condition.codes))
+        names = level_names(self._fields[condition.column].levels)
+        items = tuple(names[condition.listed(len(names))].tolist())
+        levels = tuple(names.tolist()) if len(names) <= _MOST_TOLD_APART else ()
         body = ", ".join(items)
         return (
             Label(text, items, text[len(body) :], levels) if items and text.startswith(body) else Label(text)

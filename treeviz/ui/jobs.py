@@ -18,9 +18,11 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 from treeviz.engine.errors import Cancelled, TreevizError
 from treeviz.engine.watch import ASIDE, Watch
 from treeviz.failures import describe_failure
+from treeviz.ui.compiling import COMPILATIONS
 from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.turns import Turns, call_back
 
+_LOOK_SECONDS = 0.1
 _NICENESS = 4  # with more, any other busy program would starve the workers
 
 
@@ -52,6 +54,7 @@ class Job:
     on_cancel: Callable[[], None] | None = None
     label: str = ""  # shown with progress and Cancel; a job without one runs unannounced
     must_finish: bool = False  # a save: neither Cancel nor quitting stops it
+    overtakes: bool = False  # it writes no file, so it may run beside a stopped job of its channel
     number: int = field(default_factory=itertools.count().__next__)
     started: float = field(default_factory=time.monotonic)
     share: list[float] = field(default_factory=lambda: [0.0])  # written by the worker
@@ -83,9 +86,13 @@ def _start(thread: threading.Thread, number: int) -> None:
         _bridge().arrived.emit((number, _Event.FAILED, describe_failure(error)))
 
 
-def _run(work: Callable[[Watch], object], watch: Watch, number: int, after: list[threading.Thread]) -> None:
-    while after:
-        _join(after.pop())
+def _run(
+    work: Callable[[Watch], object], watch: Watch, number: int, after: list[threading.Thread], overtakes: bool
+) -> None:
+    """A job that `overtakes` does not wait for the one before it while numba compiles, which nothing can stop."""
+    while after and after[0].is_alive() and not (overtakes and COMPILATIONS.active):
+        after[0].join(_LOOK_SECONDS)
+    after.clear()
     event, result = _Event.CANCELLED, None
     try:
         watch.check()
@@ -108,6 +115,7 @@ class Jobs(QObject):
         self._starting: Future[None] | None = None
         self._jobs: dict[str, Job] = {}
         self._threads: dict[str, threading.Thread] = {}
+        self._older: list[threading.Thread] = []  # stopped, but perhaps not yet ended
         self._closed = False
         _bridge().arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
@@ -130,8 +138,12 @@ class Jobs(QObject):
             give_way=right_of_way().give,
         )
         before = [self._threads[channel]] if channel in self._threads else []
+        self._older = [each for each in self._older if each.is_alive() or not each.ident] + before
         job.thread = thread = threading.Thread(
-            target=_run, args=(work, job.watch, number, before), name=f"treeviz-{channel}", daemon=True
+            target=_run,
+            args=(work, job.watch, number, before, job.overtakes),
+            name=f"treeviz-{channel}",
+            daemon=True,
         )
         self._jobs[channel], self._threads[channel] = job, thread
         self._starting = _starter().submit(_start, thread, number)
@@ -171,7 +183,11 @@ class Jobs(QObject):
             if job is not None and job.must_finish:
                 _join(self._threads[channel])
         deadline = time.monotonic() + patience
-        threads = [*self._threads.values(), *(each for each in threading.enumerate() if each.name == ASIDE)]
+        threads = [
+            *self._threads.values(),
+            *self._older,
+            *(each for each in threading.enumerate() if each.name == ASIDE),
+        ]
         for thread in threads:
             _join(thread, max(0.0, deadline - time.monotonic()))
         return not any(thread.is_alive() for thread in threads)

@@ -112,7 +112,15 @@ class Workspace(QObject):
         named "fit:…" is dropped when the fit changes, and one named "shown:…" when the shown tree does, so
         their results never speak of an old tree.
         """
-        job = Job(on_done, on_error or self.report, on_partial, on_cancel, label, must_finish)
+        job = Job(
+            on_done,
+            on_error or self.report,
+            on_partial,
+            on_cancel,
+            label,
+            must_finish,
+            channel.startswith("fit"),
+        )
         self.jobs.submit(channel, work, job)
 
     def export(self, path: Path, write: Callable[[Path, Watch], object]) -> None:

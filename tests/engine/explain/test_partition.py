@@ -1,12 +1,14 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.engine.explain.trees import fitted, random_rows, sample
 from treeviz.engine.explain import partition
 from treeviz.engine.explain.partition import best_columns, outline, plane_of, regions_of, surface
-from treeviz.engine.fitting import Source
+from treeviz.engine.fitting import Source, fit_study
+from treeviz.engine.opening import make_study
 from treeviz.engine.watch import Watch
 
 INF = math.inf
@@ -51,3 +53,20 @@ def test_past_the_limits_it_samples_points_and_merges_small_branches(monkeypatch
     regions = regions_of(fit.model.tree, plane.axes)
     assert (len(plane.rows), plane.complete, len(regions.node), regions.whole) == (40, 150, 3, False)
     assert regions.hold(fit.model.tree, fit.model.tree.leaves).all()
+
+
+def test_two_categories_of_many_levels_give_a_bounded_number_of_true_rectangles():
+    random = np.random.default_rng(0)
+    shop, town = random.integers(0, 900, (2, 20_000))
+    effect = random.normal(size=900)
+    frame = pd.DataFrame({"shop": [f"s{n}" for n in shop], "town": [f"t{n}" for n in town]})
+    fit = fit_study(make_study(frame.assign(y=effect[shop] + effect[town] > 0), "y", cp=None, max_depth=9))
+    tree = fit.model.tree
+    plane = plane_of(fit.data, (0, 1), tree)
+    regions = regions_of(tree, plane.axes)
+    assert 100 < len(regions.node) <= partition.MOST_REGIONS
+    assert not regions.whole
+    leaves = fit.shown.routes[Source.TRAINING].leaf[plane.rows]
+    for point, leaf in zip(plane.points.T[:300], leaves, strict=False):
+        node = regions.node_at(*point)
+        assert node <= leaf < tree.end[node]

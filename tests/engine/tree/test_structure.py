@@ -4,6 +4,7 @@ import pytest
 from tests.engine.export.trees import random_model, random_rows
 from treeviz.engine.arrays import tags
 from treeviz.engine.data.table import Field, Kind
+from treeviz.engine.tree import code_set
 from treeviz.engine.tree.builder import Node, build
 from treeviz.engine.tree.conditions import Takes, branch_condition, condition_of, condition_text, rule_of
 from treeviz.engine.tree.routing import route
@@ -71,7 +72,9 @@ def takes(condition, value):
 
 
 @pytest.mark.parametrize("seed", range(25))
-def test_a_rule_holds_for_the_rows_that_reach_its_node_and_no_others(seed):
+@pytest.mark.parametrize("few", [0, 200])
+def test_a_rule_holds_for_the_rows_that_reach_its_node_and_no_others(seed, few, monkeypatch):
+    monkeypatch.setattr(code_set, "_FEW", few)  # both forms of a set of levels
     tree, x = random_model(seed).tree, random_rows(seed, 60)
     routes = route(tree, x)
     for node in range(1, len(tree)):

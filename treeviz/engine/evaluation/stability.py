@@ -20,6 +20,13 @@ ABSENT = -1
 STEADY_SHARE = 0.5  # a split is shaky when fewer of the folds than this agree
 
 
+def _one_to_one(first: Ints, second: Ints) -> bool:
+    """Whether the two number the same groups."""
+    there, back = np.zeros((2, max(first.max(initial=0), second.max(initial=0)) + 1), np.int32)
+    there[first], back[second] = second, first
+    return bool((there[first] == second).all() and (back[second] == first).all())
+
+
 @dataclass(frozen=True, eq=False)
 class Stability:
     """A place is a path of columns and branches from the root, whatever the thresholds on the way."""
@@ -54,18 +61,16 @@ class Stability:
 
     def range_text(self, node: int) -> str:
         """ "158.9 to 162.7", or for categories how many folds group them alike."""
-        split = self.model.tree.split(node)
-        field = self.model.schema.predictors[split.column]
-        if split.test is Test.LEVELS:
-            folds = np.flatnonzero(self.columns[:, node] == split.column)
-            own = dict(zip(split.keys, split.branches, strict=True))
-            alike = 0
+        tree = self.model.tree
+        field = self.model.schema.predictors[tree.column[node]]
+        if field.kind.has_levels:
+            folds = np.flatnonzero(self.columns[:, node] == tree.column[node])
+            own, (keys, branches) = np.full(len(field.levels), -1, np.int32), tree.level_branches(node)
+            own[keys], alike = branches, 0
             for fold in folds:
-                other = self.trees[fold].split(self.twins[fold, node])
-                pairs = {
-                    (own[key], to) for key, to in zip(other.keys, other.branches, strict=True) if key in own
-                }
-                alike += len(pairs) == len({a for a, _ in pairs}) == len({b for _, b in pairs})
+                keys, branches = self.trees[fold].level_branches(self.twins[fold, node])
+                shared = own[keys] >= 0
+                alike += _one_to_one(own[keys[shared]], branches[shared])
             return "" if not len(folds) else "same groups" if alike == len(folds) else f"{alike:,} grouped so"
         cuts = self.thresholds(node)
         if not len(cuts):

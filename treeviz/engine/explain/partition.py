@@ -55,11 +55,11 @@ class Axis:
         """The part of some spans that takes the edge into a node."""
         condition = condition_of(tree, node)
         if isinstance(condition, Levels):
-            inside = [False, *(condition.holds(code) for code in self.levels), False]
-            own = (np.flatnonzero(np.diff(inside)) - 0.5).reshape(-1, 2).tolist()
-        else:
-            own = [(condition.low, condition.high)]
-        common = ((max(a, c), min(b, d)) for a, b in spans for c, d in own)
+            edges = np.bincount(ints(floats(spans).ravel() + 0.5), minlength=len(self.levels) + 1)
+            inside = (np.cumsum(edges[:-1]) % 2 == 1) & condition.holding(len(self.levels))[self.levels]
+            ends = np.flatnonzero(np.diff(inside, prepend=False, append=False)) - 0.5
+            return tuple(zip(ends[::2].tolist(), ends[1::2].tolist(), strict=True))
+        common = ((max(a, condition.low), min(b, condition.high)) for a, b in spans)
         return tuple((low, high) for low, high in common if low < high)
 
 
@@ -129,17 +129,18 @@ def _axis(field: Field, column: int, values: Floats, tree: Tree | None) -> Axis:
     splits = []
     if tree is not None:
         nodes = np.flatnonzero(tree.column == column)
-        splits = [
-            tree.split(node) for node in nodes[np.argsort(tree.depth[nodes])[:_ORDERING_SPLITS]].tolist()
-        ]
+        first = nodes[np.argsort(tree.depth[nodes])[:_ORDERING_SPLITS]].tolist()
+        splits = [(tree.split(node), int(tree.fallback[node])) for node in first]
     if field.kind.has_levels:
         keys = [np.arange(len(field.levels))]
-        for split in reversed(splits if field.kind is Kind.CATEGORICAL else []):  # keeps each group together
-            keys.append(np.zeros(len(field.levels), np.int64))
+        for split, fallback in reversed(
+            splits if field.kind is Kind.CATEGORICAL else []
+        ):  # keeps each group together
+            keys.append(np.full(len(field.levels), fallback))
             keys[-1][ints(split.keys)] = split.branches
         return Axis(column, field, ints(np.lexsort(keys)), -0.5, max(len(field.levels), 1) - 0.5)
     if not len(values):  # a model without its rows: show its cuts
-        cuts = [cut for split in splits for cut in split.cuts] or [0.0]
+        cuts = [cut for split, _ in splits for cut in split.cuts] or [0.0]
         room = (max(cuts) - min(cuts)) / 2 or abs(cuts[0]) / 2 or 1
         return Axis(column, field, ints([]), min(cuts) - room, max(cuts) + room)
     low, high = bulk(np.sort(values))
@@ -164,16 +165,20 @@ def _entering(extent: Extent, axes: tuple[Axis, Axis], tree: Tree, node: int) ->
     return across, up
 
 
+def _count(extent: Extent) -> int:
+    return len(extent[0]) * len(extent[1])
+
+
 def _boxes(extent: Extent) -> list[tuple[float, ...]]:
     return [(*across, *up) for across in extent[0] for up in extent[1]]
 
 
 def outline(tree: Tree, node: int, axes: tuple[Axis, Axis]) -> Floats:
-    """The rectangles that a node's rule allows in the plane, as in `Regions.box`."""
+    """The rectangles that a node's rule allows in the plane, as in `Regions.box`; none if too many to draw."""
     extent = _whole(axes)
     for step in tree.path(node)[1:]:
         extent = _entering(extent, axes, tree, step)
-    return floats(_boxes(extent)).reshape(-1, 4)
+    return floats(_boxes(extent) if _count(extent) <= MOST_REGIONS else []).reshape(-1, 4)
 
 
 def regions_of(
@@ -187,7 +192,8 @@ def regions_of(
     waiting = [(0.0, 0, _whole(axes))]
     done: list[tuple[int, Extent]] = []
     others: dict[int, None] = {}
-    while waiting and len(waiting) + len(done) < MOST_REGIONS:
+    room = MOST_REGIONS - 1
+    while waiting and room:
         if watch is not None:
             watch.check()
         _, node, extent = heapq.heappop(waiting)
@@ -197,9 +203,14 @@ def regions_of(
         elif column not in (axes[0].column, axes[1].column):
             others[column] = None
             children = [_way(tree, node, towards, record)]
-        for child in children:
-            if all(inner := _entering(extent, axes, tree, child)):
-                heapq.heappush(waiting, (-tree.weight[child], child, inner))
+        parts = {child: inner for child in children if all(inner := _entering(extent, axes, tree, child))}
+        more = sum(map(_count, parts.values())) - _count(extent) if children else 0
+        if more > room:  # levels that lie apart make many rectangles of one node
+            done.append((node, extent))
+            continue
+        room -= more
+        for child, inner in parts.items():
+            heapq.heappush(waiting, (-tree.weight[child], child, inner))
     done += [(node, extent) for _, node, extent in waiting]
     drawn = [(node, box) for node, extent in sorted(done) for box in _boxes(extent)]
     nodes = ints([node for node, _ in drawn])

@@ -48,10 +48,9 @@ def _choose(w: Wiring, node: int, x: Floats, row: int) -> tuple[int, int]:
             strict = w.test[split] == BELOW
             while low < high:
                 middle = (low + high) >> 1
-                if value < w.keys[middle] or (value == w.keys[middle] and not strict):
-                    high = middle
-                else:
-                    low = middle + 1
+                lower = -np.int32((value < w.keys[middle]) | ((value == w.keys[middle]) & (not strict)))
+                high += (middle - high) & lower  # with no jump, which would be guessed wrong half the time
+                low += (middle + 1 - low) & ~lower
             known = low == high and (w.test[split] != LEVELS or w.keys[low] == value)
             branch = w.branches[low] if known else NO_BRANCH
         if branch != NO_BRANCH:

@@ -1,7 +1,7 @@
 """A model that is an unordered set of rules, which vote."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -32,7 +32,7 @@ def between(column: int, low: float, high: float) -> Range:
     return Range(column, low, high, low_included=False, high_included=True)
 
 
-def among(column: int, codes: Sequence[int] | frozenset[int]) -> Levels:
+def among(column: int, codes: Collection[int]) -> Levels:
     return Levels(column, frozenset(codes), frozenset(codes))
 
 

@@ -1,12 +1,19 @@
 """The values that take a branch. Edge labels, rules, SQL and counterfactuals all start from here."""
 
 import math
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import TypeAlias
+from functools import lru_cache
+from typing import Any, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
+from treeviz.engine.arrays import Bools, Ints, ints
 from treeviz.engine.data.dataset import Schema
 from treeviz.engine.data.table import Field, Kind
+from treeviz.engine.tree.code_set import flagged, flags_of, reach
 from treeviz.engine.tree.split import NO_BRANCH, SPREAD, Split, Test
 from treeviz.engine.tree.tree import Tree
 
@@ -51,8 +58,8 @@ class Levels:
     """The level `codes`, and perhaps `others`: any level that is not among those `known`."""
 
     column: int
-    codes: frozenset[int]
-    known: frozenset[int]
+    codes: Set[int]
+    known: Set[int]
     others: Takes = Takes.NO
     missing: Takes = Takes.NO
 
@@ -60,16 +67,35 @@ class Levels:
         """Whether a value that is not missing is certain to take the branch."""
         return int(value) in self.codes if int(value) in self.known else self.others >= Takes.BY_DEFAULT
 
+    def holding(self, levels: int) -> Bools:
+        """`holds`, for each code below `levels`."""
+        others = self.others >= Takes.BY_DEFAULT
+        return np.where(flags_of(self.known, levels), flags_of(self.codes, levels), others)
+
+    def listed(self, levels: int) -> Ints:
+        """The codes that hold. Those that the split saw come first, so that shortening drops the others first."""
+        holding, seen = self.holding(levels), flags_of(self.codes, levels)
+        return ints(np.concatenate((np.flatnonzero(holding & seen), np.flatnonzero(holding & ~seen))))
+
 
 Condition: TypeAlias = Range | Levels
 
 
+def _missing_takes(missing: int, branch: int, unplaced: Takes) -> Takes:
+    return unplaced if missing == NO_BRANCH else Takes.YES if missing == branch else Takes.NO
+
+
+def _among(column: int, keys: Ints, taken: Bools, others: Takes, missing: Takes) -> Levels:
+    codes, known = np.zeros((2, keys[-1] + 1 if len(keys) else 0), np.bool_)
+    codes[keys], known[keys] = taken, True
+    return Levels(column, flagged(codes), flagged(known), others, missing)
+
+
 def branch_condition(split: Split, branch: int, unplaced: Takes = Takes.NO) -> Condition:
     """What takes one branch of a split. `unplaced` is the fate of values that the split cannot place."""
-    missing = unplaced if split.missing == NO_BRANCH else Takes.YES if split.missing == branch else Takes.NO
+    missing = _missing_takes(split.missing, branch, unplaced)
     if split.test is Test.LEVELS:
-        known = frozenset(map(int, split.keys))
-        return Levels(split.column, frozenset(split.group(branch)), known, unplaced, missing)
+        return _among(split.column, ints(split.keys), ints(split.branches) == branch, unplaced, missing)
     if branch not in split.branches:
         return Range(split.column, math.inf, -math.inf, missing=missing)
     index = split.branches.index(branch)
@@ -85,7 +111,12 @@ def condition_of(tree: Tree, node: int) -> Condition:
         unplaced = Takes.DEPENDS
     else:
         unplaced = Takes.BY_DEFAULT if tree.fallback[parent] == branch else Takes.NO
-    return branch_condition(tree.split(parent), branch, unplaced)
+    table, own = tree.splits, tree.split_start[parent]
+    if table.test[own] != Test.LEVELS.value:
+        return branch_condition(table[own], branch, unplaced)
+    keys, branches = tree.level_branches(parent)
+    missing = _missing_takes(table.missing[own], branch, unplaced)
+    return _among(int(table.column[own]), keys, branches == branch, unplaced, missing)
 
 
 def _both_take(first: Takes, second: Takes) -> Takes:
@@ -96,12 +127,14 @@ def intersect(first: Condition, second: Condition) -> Condition:
     """Two conditions on one column as one."""
     missing = _both_take(first.missing, second.missing)
     if isinstance(first, Levels) and isinstance(second, Levels):
-        known = first.known | second.known
-        codes = frozenset(code for code in known if first.holds(code) and second.holds(code))
+        size = max(reach(first.known), reach(second.known))
+        one, other = flags_of(first.known, size), flags_of(second.known, size)
+        known = one | other
+        codes = known & first.holding(size) & second.holding(size)
         others = _both_take(first.others, second.others)
         if Takes.DEPENDS in (first.others, second.others):  # a level that only one split knows stays open
-            known = codes | (first.known - first.codes) | (second.known - second.codes)
-        return Levels(first.column, codes, known, others, missing)
+            known = codes | (one & ~flags_of(first.codes, size)) | (other & ~flags_of(second.codes, size))
+        return Levels(first.column, flagged(codes), flagged(known), others, missing)
     assert isinstance(first, Range) and isinstance(second, Range)
     low, low_excluded = max((r.low, not r.low_included) for r in (first, second))
     high, high_included = min((r.high, r.high_included) for r in (first, second))
@@ -129,17 +162,25 @@ def _range_text(span: Range, field: Field, name: str) -> str:
     return f"{field.text(span.low)} {'≤' if span.low_included else '<'} {name or 'x'} {upper}"
 
 
+@lru_cache(maxsize=64)
+def level_names(levels: tuple[str, ...]) -> NDArray[Any]:
+    """Each level as a list of levels writes it."""
+    return np.array(
+        [f"“{level}”" if ", " in level or level == "missing" else level for level in levels], object
+    )
+
+
 def _levels_text(group: Levels, field: Field, name: str) -> str:
-    codes = [code for code in range(len(field.levels)) if group.holds(code)]
+    codes = group.listed(len(field.levels))
     if len(codes) == len(field.levels) > _FEW_LEVELS:  # the other side of a split on missingness
         return f"{name} has any known level" if name else "any known level"
-    if field.kind is Kind.ORDERED and len(codes) > 2 and codes[-1] - codes[0] == len(codes) - 1:
-        low, high = (codes[0] or -math.inf), (codes[-1] if codes[-1] < len(field.levels) - 1 else math.inf)
+    if field.kind is Kind.ORDERED and len(codes) > 2 and np.ptp(codes) == len(codes) - 1:
+        first, last = int(codes.min()), int(codes.max())
+        low, high = (first or -math.inf), (last if last < len(field.levels) - 1 else math.inf)
         if (low, high) != (-math.inf, math.inf):
             return _range_text(Range(group.column, low, high, True, True), field, name)
-    # Levels that the split saw come first, so that shortening the text drops the others first.
-    names = [field.levels[code] for code in sorted(codes, key=lambda code: code not in group.codes)]
-    text = ", ".join(f"“{level}”" if ", " in level or level == "missing" else level for level in names)
+    names = level_names(field.levels)[codes].tolist()
+    text = ", ".join(names)
     return (
         text if not name or not names else f"{name} = {text}" if len(names) == 1 else f"{name} in {{{text}}}"
     )

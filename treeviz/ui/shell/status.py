@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
-from treeviz.ui.shell.compiling import COMPILATIONS
+from treeviz.ui.compiling import COMPILATIONS
 from treeviz.ui.widgets.text import ElidedLabel, button, label, named, row
 from treeviz.ui.workspace import Workspace
 

@@ -56,7 +56,7 @@ class ResultTabs(QWidget):
         layout.setSpacing(2)
         layout.addLayout(self._top)
         layout.addWidget(self._pages, 1)
-        self._turn(0)
+        self._later[_TABS[0].name].build()
         self.bar.currentChanged.connect(self._turn)
         workspace.fit_changed.connect(self._offer)
         workspace.pane_requested.connect(self.show_pane)

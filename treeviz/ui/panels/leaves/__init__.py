@@ -1,7 +1,7 @@
 """The Leaves pane: a sortable table of the leaves and their rules, beside the columns' importance."""
 
 import math
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -120,6 +120,7 @@ class LeavesPane(Pane):
             self._book,
         )
         assert book is not None
+        rule = lru_cache(200)(lambda node: left_to_right(book.text(node)[:_LONGEST_RULE]))
         classes, nodes = model.schema.classes, leaves.nodes
         error = np.full(len(nodes), np.nan) if scores is None else scores.error[nodes]
         rows = Series("Rows", shown.tree.n[nodes], amount, "Training rows")
@@ -143,7 +144,7 @@ class LeavesPane(Pane):
         return [
             Series("Node", nodes, lambda node: shown.node_name(node).removeprefix("Node ")),
             *figures,
-            Series("Rule", nodes, lambda node: left_to_right(book.text(node)[:_LONGEST_RULE]), numeric=False),
+            Series("Rule", nodes, rule, numeric=False),
         ]
 
     def _show_importance(self, shown: Shown | None) -> None:

@@ -38,7 +38,7 @@ class ValueEditor(QLineEdit):
         self.setFixedHeight(24)
         self.column, self.field = -1, Field("", Kind.NUMERIC)
         self._value, self._text, self._edited = math.nan, "", False
-        self._levels = QStringListModel(self)
+        self._levels, self._is_listed = QStringListModel(self), False
         self._choices = QCompleter(self._levels, self)
         self._choices.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self._choices.setFilterMode(Qt.MatchFlag.MatchContains)
@@ -54,7 +54,7 @@ class ValueEditor(QLineEdit):
     def show_value(self, column: int, field: Field, record: Record) -> None:
         value = float(record.values[column])
         if field is not self.field:
-            self._levels.setStringList(field.levels)
+            self._is_listed = False
             self._arrow.setVisible(field.kind.has_levels)
             self.setAlignment(Qt.AlignmentFlag.AlignLeft if field.levels else Qt.AlignmentFlag.AlignRight)
             self.setAccessibleName(field.name)
@@ -63,6 +63,14 @@ class ValueEditor(QLineEdit):
         self._text = "" if math.isnan(value) else record.unseen.get(column) or value_text(field, value)
         if not typing:
             self._restore()
+        if self.hasFocus():
+            self._list_levels()
+
+    def _list_levels(self) -> None:
+        """Only when they are wanted, since there may be very many."""
+        if not self._is_listed:
+            self._is_listed = True
+            self._levels.setStringList(self.field.levels)
 
     def take_over(self, other: "ValueEditor") -> None:
         """Go on with the typing that began in another box of the same column."""
@@ -103,12 +111,14 @@ class ValueEditor(QLineEdit):
 
     def _offer_levels(self) -> None:
         self.setFocus()
+        self._list_levels()
         self._choices.setCompletionPrefix("")
         self._choices.complete()
         if (popup := self._choices.popup()) is not None and self._value < len(self.field.levels):
             popup.setCurrentIndex(popup.model().index(int(self._value), 0))
 
     def focusInEvent(self, event: QFocusEvent) -> None:
+        self._list_levels()
         super().focusInEvent(event)
         if self.field.kind.has_levels and (popup := self._choices.popup()) is not None:
             popup.setStyleSheet(f"QListView {{ border: 1px solid {theme.palette().border}; padding: 3px; }}")
