@@ -4,7 +4,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox
 
 from tests.ui.driving import click, find
-from treeviz.engine.learners.registry import ALGORITHMS
+from treeviz.engine.data.dataset import Task
+from treeviz.engine.errors import TreevizError
+from treeviz.engine.learners.registry import ALGORITHMS, learner_for
+from treeviz.ui.widgets.settings.by_class import ClassDialog
 from treeviz.ui.widgets.settings.editors import Editor
 
 
@@ -95,3 +98,9 @@ def test_a_setting_of_none_is_shown_in_words(window, opened, algorithm):
         parameter, box = editor.parameter, editor.findChild(QAbstractSpinBox)
         if box is not None and parameter.name in settings:
             assert (box.text() == parameter.none_label) == (settings[parameter.name] is None), parameter.name
+
+
+def test_the_table_of_costs_refuses_too_many_classes(window):
+    costs = next(each for each in learner_for("cart").parameters(Task.CLASSIFICATION) if each.name == "costs")
+    with pytest.raises(TreevizError, match="at most 100 classes"):
+        ClassDialog(costs, tuple(map(str, range(101))), None, window)

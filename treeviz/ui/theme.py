@@ -1,7 +1,7 @@
 """Light and dark: the fonts, Qt's palette and the style sheet."""
 
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -37,7 +37,9 @@ class _Theme(QObject):
         for widget in QApplication.allWidgets():
             if widget.isVisible():
                 QApplication.style().polish(widget)
-                widget.update()
+                if widget.isWindow():  # painting all of it gets a pass of the event loop to itself
+                    widget.setUpdatesEnabled(False)
+                    QTimer.singleShot(2, widget, partial(widget.setUpdatesEnabled, True))
             elif widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
                 self._outdated.append(widget)
         self.changed.emit()

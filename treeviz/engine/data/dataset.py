@@ -11,6 +11,7 @@ import numpy as np
 
 from treeviz.engine.arrays import Floats, Ints
 from treeviz.engine.data.table import Column, Field, Table
+from treeviz.engine.watch import current_watch
 
 T = TypeVar("T")
 
@@ -84,8 +85,9 @@ class Dataset:
         return self.prepared("x", self._stack)
 
     def _stack(self) -> Floats:
-        x = np.empty((len(self.predictors), len(self)))
+        x, watch = np.empty((len(self.predictors), len(self))), current_watch()
         for line, column in zip(x, self.predictors, strict=True):
+            watch.check()
             line[:] = column.encoded()
         return x
 

@@ -89,6 +89,7 @@ def _deal(lists: RowList, branch: Ints, place: NDArray[np.int64], wanted: Ints, 
             dealt[low] = dealt[high] = row
             low += (to_low >> side) & np.uint64(1)
             high += (to_high >> side) & np.uint64(1)
+        place[0], place[1] = low, high
         return
     first, last = 0, fan
     while not wanted[first]:
@@ -141,7 +142,7 @@ def _grow(
                 break
 
         column = choose_column(job, t, lists, whole, s, np.bool_(False), stop)[0]
-        if column < 0:
+        if column < 0 or stop[0]:
             status = ALIKE
             for rating in s.ratings:
                 status = max(status, rating["status"])
@@ -181,7 +182,12 @@ def _grow(
         if not size:
             continue
         dealt = np.empty(room, np.uint32)
-        _deal(lists, s.branch, place.copy(), wanted, dealt)
+        ends = place.copy()
+        for line in range(lines):
+            if not stop[0]:
+                _deal(lists[line * len(rows) : (line + 1) * len(rows)], s.branch, ends, wanted, dealt)
+        if stop[0]:
+            break
         for turn in range(first, last):  # the largest waits longest, and then frees the memory of all
             side = largest if turn == first else first if turn == largest else turn
             if wanted[side]:

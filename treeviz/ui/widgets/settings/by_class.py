@@ -6,13 +6,21 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QRadioButton, QTableWidget, QTableWidgetItem, QWidget
 
+from treeviz.engine.errors import TreevizError
 from treeviz.engine.learners.parameters import Form, Parameter
 from treeviz.ui.widgets.dialog import Dialog
 from treeviz.ui.widgets.text import label, named, tooltip
 
+_MOST_FOR_COSTS = 100  # classes; it has a cell for each pair
+
 
 class ClassDialog(Dialog):
     def __init__(self, parameter: Parameter, classes: tuple[str, ...], value: Any, parent: QWidget) -> None:
+        if parameter.form is Form.COSTS and len(classes) > _MOST_FOR_COSTS:
+            raise TreevizError(
+                f"The table of costs is for at most {_MOST_FOR_COSTS} classes, and the target has {len(classes):,}. "
+                "Give the costs in Python or on the command line."
+            )
         super().__init__(parent, f"{parameter.name}_dialog", parameter.label)
         self._classes, self._is_costs = classes, parameter.form is Form.COSTS
         self._presets: dict[QRadioButton, Any] = {QRadioButton(parameter.none_label or "None"): None}
