@@ -16,6 +16,7 @@ from treeviz.engine.watch import Watch
 
 MOST_KNOTS = 512  # in one column; beyond it, knots are data values at evenly spaced ranks
 _FEWEST_PICKED = 2  # an indicator of one row would only memorise it
+_ROWS_AT_ONCE = 100_000  # between looks at the watch
 _FAR = 10_000  # times the lower half's range
 _ALPHA = 0.05  # the chance, in Friedman's spans, that a run of noise gets a knot
 
@@ -103,8 +104,8 @@ class Candidates:
 def find_candidates(data: Dataset, rows: Ints, watch: Watch) -> Candidates:
     """The candidates on these rows, which alone give the knots and the medians."""
 
-    def views(column: int, _: Watch) -> list[tuple[_Feature, Ints, Floats | float]]:
-        return _views(column, data.schema.predictors[column], data.x[column].take(rows))
+    def views(column: int, inner: Watch) -> list[tuple[_Feature, Ints, Floats | float]]:
+        return _views(column, data.schema.predictors[column], data.x[column].take(rows), inner)
 
     found = [view for some in watch.quiet().map(views, range(len(data.predictors))) for view in some]
     features = tuple(feature for feature, _, _ in found)
@@ -124,27 +125,44 @@ def find_candidates(data: Dataset, rows: Ints, watch: Watch) -> Candidates:
     return Candidates(features, grid, max(width, 1))
 
 
-def _views(column: int, field: Field, cells: Floats) -> list[tuple[_Feature, Ints, Floats | float]]:
+def _places(edges: Floats, values: Floats, watch: Watch) -> Ints:
+    """How many of the rising edges are at most each value."""
+    places = np.empty(len(values), np.int32)
+    for start in range(0, len(values), _ROWS_AT_ONCE):
+        watch.check()
+        places[start : start + _ROWS_AT_ONCE] = np.searchsorted(
+            edges, values[start : start + _ROWS_AT_ONCE], "right"
+        )
+    return places
+
+
+def _views(
+    column: int, field: Field, cells: Floats, watch: Watch
+) -> list[tuple[_Feature, Ints, Floats | float]]:
     """The column's features, each with its rows' cells and offsets."""
     missing = np.isnan(cells)
     known = np.sort(cells[~missing])
+    watch.check()
     if not len(known):
         return []
     views: list[tuple[_Feature, Ints, Floats | float]] = []
     distinct = known[np.append(True, known[1:] > known[:-1])]
     if len(distinct) > 1 and field.kind.has_levels:
         style, shape = (STEPS, Shape.FROM_LEVEL) if field.kind is Kind.ORDERED else (LEVELS, Shape.LEVEL)
-        cell = np.where(missing, 0, np.searchsorted(distinct, cells) + 1)
+        cell = np.where(missing, 0, _places(distinct, cells, watch))
         views.append((_Feature(column, style, shape, np.append(0, distinct)), ints(cell), 0.0))
     elif len(distinct) > 1:
         if len(distinct) > MOST_KNOTS:
             distinct = np.unique(known[np.linspace(0, len(known) - 1, MOST_KNOTS).astype(np.int64)])
-        middle, fill = distinct[len(distinct) // 2], float(np.median(known))
+        middle, fill = (
+            distinct[len(distinct) // 2],
+            float(np.median(known[(len(known) - 1) // 2 : len(known) // 2 + 1])),
+        )
         # A far outlier makes all the hinges that point at it alike to within rounding, so they point away.
         sign = -1 if distinct[-1] - middle > _FAR * (middle - distinct[0]) else 1
         feature = _Feature(column, HINGES, Shape.ABOVE if sign > 0 else Shape.BELOW, distinct[::sign], fill)
         edges, filled = sign * feature.knots, sign * np.where(missing, fill, cells)
-        cell = np.searchsorted(edges, filled, side="right") - 1
+        cell = _places(edges, filled, watch) - 1
         views.append((feature, ints(cell), (filled - edges[cell]) / feature.spread))
     if missing.any():
         views.append((_Feature(column, LEVELS, Shape.MISSING, np.zeros(2)), ints(missing), 0.0))

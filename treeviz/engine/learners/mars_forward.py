@@ -4,6 +4,7 @@ The terms so far are kept as an orthonormal basis. Each candidate remembers its 
 so a step costs one pass over the rows for the new directions alone, however many terms there are.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,12 +40,17 @@ class Forward:
 class _Parent:
     """A term that may be multiplied on, with the running sums of all its candidates."""
 
-    def __init__(self, term: Term, scale: float, values: Floats, candidates: Candidates, width: int) -> None:
+    def __init__(
+        self, term: Term, scale: float, values: Floats, candidates: Candidates, width: int, watch: Watch
+    ) -> None:
         self.term, self.scale, self.candidates = term, scale, candidates
         self.rows = ints(np.flatnonzero(values))
         self.values = values[self.rows]
         self.features = candidates.outside({factor.column for factor in term})
-        counts, square, cross = hinges.squares(candidates.grid, self.features, self.rows, self.values**2)
+        sums, squared = np.zeros((3, len(candidates.feature))), self.values**2
+        for some in self._batches(len(self.rows), watch):
+            sums += hinges.squares(candidates.grid, some, self.rows, squared)
+        counts, square, cross = sums
         self.open = ints(np.flatnonzero(candidates.allowed(self.features, counts, bool(term))))
         self.line = np.searchsorted(self.open, candidates.line[self.open])
         self.square, self.cross = square[self.open], cross[self.open]  # of the parts outside the basis
@@ -53,16 +59,20 @@ class _Parent:
         self.seen = 0  # directions taken into account
         self.gain, self.choice = 0.0, -1
 
+    def _batches(self, cells: int, watch: Watch) -> Iterator[Ints]:
+        """The features, as many at a time as have about `_CELLS_AT_ONCE` when each has these `cells`."""
+        step = max(1, _CELLS_AT_ONCE // max(cells, 1))
+        for start in range(0, len(self.features), step):
+            watch.check()
+            yield self.features[start : start + step]
+
     def _products(self, vectors: Floats, watch: Watch) -> Floats:
         """[candidate, vector] inner products."""
         weighted = np.empty((len(self.rows), len(vectors)))
         for index, vector in enumerate(vectors):
             np.multiply(vector.take(self.rows), self.values, out=weighted[:, index])
         total = np.zeros((len(self.open), len(vectors)))
-        step = max(1, 4 * _CELLS_AT_ONCE // weighted.size)
-        for start in range(0, len(self.features), step):
-            watch.check()
-            some = self.features[start : start + step]
+        for some in self._batches(weighted.size // 2, watch):
             total += hinges.products(self.candidates.grid, some, self.rows, weighted)[self.open]
         return total
 
@@ -148,7 +158,7 @@ def forward_pass(
     state = _Pass(data, rows, root, responses, most)
     state.add((), 1.0)
     total = state.rss
-    parents = [_Parent((), 1.0, root, candidates, len(responses))]
+    parents = [_Parent((), 1.0, root, candidates, len(responses), watch)]
 
     def prepare(parent: _Parent, inner: Watch) -> None:
         size = len(state.terms)
@@ -175,7 +185,7 @@ def forward_pass(
             term = (*parent.term, factor)
             values = state.add(term, scale)
             if values is not None and len(term) < degree:
-                parents.append(_Parent(term, scale, values, candidates, len(responses)))
+                parents.append(_Parent(term, scale, values, candidates, len(responses), watch))
             watch.check()
     size = len(state.terms)
     return Forward(

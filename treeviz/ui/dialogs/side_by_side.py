@@ -22,6 +22,7 @@ from treeviz.engine.recipe import Recipe
 from treeviz.engine.watch import Watch
 from treeviz.engine.wording import figure, percent
 from treeviz.ui.dialogs.tree_side import SettingsForm, TreeSide, record_series
+from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.selection import Record, RowSet
 from treeviz.ui.widgets.controls import column
 from treeviz.ui.widgets.pane import MARGIN, Pane, scrolling
@@ -334,6 +335,7 @@ def compare_trees(workspace: Workspace, other: Recipe | None = None) -> None:
         return
     pane = next((found for found in owner.findChildren(SideBySide) if found.isVisible()), None)
     if pane is None:
+        right_of_way().claim()
         dialog = named(QDialog(owner, Qt.WindowType.Window), "side_by_side", "Two trees side by side")
         dialog.setWindowTitle(dialog.accessibleName())
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -342,7 +344,8 @@ def compare_trees(workspace: Workspace, other: Recipe | None = None) -> None:
         dialog.finished.connect(pane.stop)
         workspace.opened.connect(dialog.reject)
         dialog.resize(owner.size() * 0.94)
-        dialog.show()
+        with workspace.turns.crowded():
+            dialog.show()
     elif other is not None:
         pane.set_other(other)
     pane.window().raise_()

@@ -3,11 +3,14 @@
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
+from treeviz.ui.right_of_way import right_of_way
+
 
 class Dialog(QDialog):
     """Add the contents to `body`, and show it with `open`, which does not block."""
 
     def __init__(self, owner: QObject | None, name: str, title: str, accept: str = "OK") -> None:
+        right_of_way().claim()
         super().__init__(owner.window() if isinstance(owner, QWidget) else None)
         self.setObjectName(name)
         self.setWindowTitle(title)

@@ -14,6 +14,7 @@ from treeviz.engine.kernels.sorting import RowList
 
 # `tree.tree.Stop`
 OPEN, EMPTY, PURE, MAX_DEPTH, MIN_SPLIT, NO_SPLIT, MIN_LEAF, _, NO_GAIN, NOT_SIGNIFICANT = range(10)
+_DEALT_AT_ONCE = 1_000_000  # rows between looks at the stop flag
 
 
 class Grown(NamedTuple):
@@ -183,9 +184,9 @@ def _grow(
             continue
         dealt = np.empty(room, np.uint32)
         ends = place.copy()
-        for line in range(lines):
+        for start in range(0, len(lists), _DEALT_AT_ONCE):
             if not stop[0]:
-                _deal(lists[line * len(rows) : (line + 1) * len(rows)], s.branch, ends, wanted, dealt)
+                _deal(lists[start : start + _DEALT_AT_ONCE], s.branch, ends, wanted, dealt)
         if stop[0]:
             break
         for turn in range(first, last):  # the largest waits longest, and then frees the memory of all
