@@ -3,10 +3,12 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import treeviz
 from tests.engine.learners.growth.samples import at, dataset, fit, levels, numbers, random_dataset, training
 from treeviz.engine.data.table import Kind
 from treeviz.engine.learners.cart import LEARNER
@@ -190,3 +192,19 @@ def test_extreme_values_and_weights_give_a_sound_tree(seed, algorithm, classes):
     tree_from_json(tree_to_json(tree), data.schema)
     rows = data.rows[~np.isnan(data.x).all(axis=0)] if given else data.rows
     assert route(tree, data.x, rows).totals().tolist() == tree.n.tolist()
+
+
+@pytest.mark.parametrize("min_leaf", [1, 5, 40])
+@pytest.mark.parametrize("seed", range(6))
+def test_entropys_best_cut_is_found_inside_a_run_that_min_leaf_cuts_short(seed, min_leaf):
+    random = np.random.default_rng(seed)
+    y = (random.random(300) < 0.03) | (np.arange(300) < 3)
+
+    def bits(part):
+        counts = np.bincount(part)
+        return -sum(count * np.log2(count / len(part)) for count in counts if count)
+
+    best = min(range(min_leaf, 301 - min_leaf), key=lambda cut: bits(y[:cut]) + bits(y[cut:]))
+    frame = pd.DataFrame({"x": np.arange(300) + 0.5, "y": y})
+    tree = treeviz.fit(frame, "y", criterion="entropy", cp=None, max_depth=1, min_leaf=min_leaf).model.tree
+    assert tree.n[1] == best

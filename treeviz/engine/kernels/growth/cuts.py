@@ -144,6 +144,29 @@ def _walk_gini(t: Target, s: Sweep, place: int, end: int, left: Floats, best: Re
 
 
 @helper
+def _walk_changes(t: Target, s: Sweep, place: int, end: int, left: Floats, best: Record) -> int:
+    """The same for entropy of two classes, in a column without ties.
+
+    The gain is convex along a run of one class, so only the cuts at its ends, or at the limits, are worked out.
+    """
+    weight, whole, low, part = s.total[2], s.total[1], left[2], left[1]
+    needed = needed_gain(best, s.column, s.step) - s.impurity
+    for row in s.order[place:end]:
+        moved, label = t.weight[row] if t.weighted else 1.0, t.label[row]
+        part += moved * label
+        low += moved
+        place += 1
+        if s.lowest < place < s.highest and t.label[s.order[np.uint64(place)]] == label:
+            continue
+        below = n_log_n(t, part) + n_log_n(t, low - part) - n_log_n(t, low)
+        above = n_log_n(t, whole - part) + n_log_n(t, weight - low - whole + part) - n_log_n(t, weight - low)
+        if below + above >= needed:
+            left[0], left[1], left[2] = low - part, part, low
+            return place
+    return -1
+
+
+@helper
 def _walk_classes(t: Target, s: Sweep, place: int, end: int, left: Floats, best: Record) -> int:
     """The same for entropy and error."""
     weight, low = s.total[t.width], left[t.width]
@@ -251,6 +274,8 @@ def walk(t: Target, s: Sweep, place: int, end: int, start: Floats, left: Floats,
             place = _walk_line(t, s, place, end, left, best)
         elif t.criterion == GINI:
             place = _walk_gini(t, s, place, end, left, best)
+        elif t.criterion == ENTROPY and t.width == 2 and not s.has_ties:
+            place = _walk_changes(t, s, place, end, left, best)
         else:
             place = _walk_classes(t, s, place, end, left, best)
         if place >= 0:
