@@ -47,8 +47,8 @@ def yggdrasil(frame: pd.DataFrame) -> Callable[[pd.DataFrame], Any]:
     learner = ydf.RandomForestLearner(
         label="y",
         num_trees=TREES,
-        num_candidate_attributes=TRIED
-        - 1,  # it tries one more, as the share of roots on a telling column shows
+        # It tries one more than it is told, as the share of roots on a telling column shows.
+        num_candidate_attributes=TRIED - 1,
         max_depth=-1,
         min_examples=1,
         num_threads=THREADS,

@@ -8,7 +8,6 @@ from treeviz.cli.notes import print_data_notes
 from treeviz.cli.options import parse_setting, study_options
 from treeviz.cli.output import json_option, print_json, print_table, progress
 from treeviz.engine.evaluation.compare import Comparison, compare_study
-from treeviz.engine.fitting import training_rows
 from treeviz.engine.study import Study
 from treeviz.engine.wording import counted
 
@@ -41,7 +40,7 @@ def command(study: Study, only: tuple[str, ...], values: tuple[str, ...], tune: 
         if so_far and isinstance(so_far[-1], Comparison) and not as_json:
             _print(so_far[-1])
         raise
-    print_data_notes(training_rows(study)[0])
+    print_data_notes(comparison.data)
     if as_json:
         print_json(comparison.to_json())
     else:

@@ -38,3 +38,8 @@ def replacing(path: PathLike) -> Iterator[Path]:
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def write_bytes(path: PathLike, content: bytes | memoryview) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)

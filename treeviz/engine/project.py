@@ -57,10 +57,8 @@ def load_project(path: PathLike, watch: Watch | None = None) -> tuple[Study, dic
             raise ValueError(f"it lacks {part}")
         if members[part].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ValueError(f"{part} is packed in an unknown way")
-        content, done = (
-            np.empty(members[part].file_size, np.uint8).data,
-            0,
-        )  # a growing buffer would hold the GIL
+        content = np.empty(members[part].file_size, np.uint8).data  # a growing buffer would hold the GIL
+        done = 0
         with archive.open(part) as member:
             while piece := member.read(_PIECE):
                 content[done : done + len(piece)] = piece

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from treeviz.engine.files import replacing
+from treeviz.engine.files import write_bytes
 from treeviz.engine.project_document import (
     DOCUMENT,
     Part,
@@ -59,8 +59,7 @@ class Draft:
         return name
 
     def _put(self, name: str, content: bytes | memoryview) -> None:
-        with replacing(self.folder / name) as scratch:
-            scratch.write_bytes(content)
+        write_bytes(self.folder / name, content)
 
     def discard(self) -> None:
         """Delete the folder without waiting: a write that is under way deletes it when it ends."""

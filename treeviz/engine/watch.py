@@ -132,3 +132,12 @@ def paced(items: Iterable[T]) -> Iterator[T]:
                 check()
 
     return chain.from_iterable(batches(watch.check)) if watch else rest
+
+
+def stretches(count: int, size: int) -> Iterator[slice]:
+    """For long work on arrays: slices that cover `count` items, with a look at the job's watch before each."""
+    watch = _current.get()
+    for start in range(0, count, size):
+        if watch:
+            watch.check()
+        yield slice(start, start + size)

@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from treeviz.diagram.colours import LIGHT
 from treeviz.diagram.shapes import Sheet
 from treeviz.engine.export.report import Block, Grid, Heading, Paragraph
-from treeviz.engine.files import replacing
+from treeviz.engine.files import write_bytes
 from treeviz.engine.watch import Watch
 from treeviz.ui import theme
 from treeviz.ui.canvas.drawing import draw_sheet
@@ -177,5 +177,4 @@ def write_pdf(blocks: Sequence[Block], sheet: Sheet | None, path: Path, watch: W
             pages.block(block, sheet)
 
     title = next(block.text for block in blocks if isinstance(block, Heading))
-    with replacing(path) as scratch:
-        scratch.write_bytes(pdf_bytes(QPageSize(QPageSize.PageSizeId.A4), title, paint))
+    write_bytes(path, pdf_bytes(QPageSize(QPageSize.PageSizeId.A4), title, paint))

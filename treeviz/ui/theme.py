@@ -13,6 +13,7 @@ from treeviz.assets import resource
 from treeviz.diagram.colours import DARK, LIGHT, Palette
 from treeviz.ui.preferences import preferences
 from treeviz.ui.right_of_way import right_of_way
+from treeviz.ui.turns import Turns
 
 FAMILY = "Inter"
 TEXT_PIXELS = 13
@@ -28,8 +29,7 @@ class _Theme(QObject):
         self.palette = LIGHT
         self.applied = False
         self._outdated: list[QWidget] = []
-        self._next = QTimer(self, singleShot=True, interval=0)
-        self._next.timeout.connect(self._catch_up)
+        self._turns = Turns(self)
 
     def restyle(self) -> None:
         """Give the new colours to the widgets in view at once, and to the others a few at a time."""
@@ -43,14 +43,14 @@ class _Theme(QObject):
             elif widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
                 self._outdated.append(widget)
         self.changed.emit()
-        self._next.start()
+        self._turns.queue(self._catch_up)
 
     def _catch_up(self) -> None:
         for widget in filter(isValid, self._outdated[-_RESTYLED_AT_ONCE:]):
             QApplication.style().polish(widget)
         del self._outdated[-_RESTYLED_AT_ONCE:]
         if self._outdated:
-            self._next.start()
+            self._turns.queue(self._catch_up)
 
 
 @cache

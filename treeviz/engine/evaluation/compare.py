@@ -222,9 +222,12 @@ def _failure(error: Exception) -> str:
 class Comparison:
     models: tuple[Standing, ...]  # the present model first, then the others from the lowest error
     failed: dict[str, str]  # by name, why a model has no figures
-    rows: int
+    data: Dataset
     scheme: Scheme
-    notes: tuple[str, ...]  # about the rows
+
+    @property
+    def rows(self) -> int:
+        return len(self.data)
 
     def __getitem__(self, name: str) -> Standing:
         return {model.name: model for model in self.models}[name]
@@ -265,7 +268,7 @@ def compare(data: Dataset, entrants: Sequence[Entrant], scheme: Scheme, watch: W
             present = present or outcome
             found.append(standing(outcome, present))
         ranked = (found[0], *sorted(found[1:], key=lambda model: model.error))
-        so_far = Comparison(ranked, dict(failed), len(data), present.made_by(scheme), data.notes)
+        so_far = Comparison(ranked, dict(failed), data, present.made_by(scheme))
         watch.partial(so_far)
     return so_far
 

@@ -42,9 +42,7 @@ class Distribution:
 
     def partings(self, split: Split) -> list[float]:
         """For a category, where one branch's bars end and another's begin, from 0 to 1."""
-        keys = np.fromiter(split.keys, np.int32, len(split.keys))
-        branch = np.full(max(keys.max(initial=0), self.levels.max(initial=0)) + 1, -1)
-        branch[keys] = split.branches
+        branch = split.branch_by_level(self.levels.max(initial=0) + 1, -1)
         return floats((np.flatnonzero(np.diff(branch[self.levels])) + 1) / len(self)).tolist()
 
     def positions(self, values: Floats) -> Floats:
@@ -99,9 +97,8 @@ def _level_order(sizes: Floats, split: Split | None, kind: Kind) -> Ints:
     present = np.flatnonzero(sizes)
     if kind is Kind.ORDERED:
         return ints(present)
-    branch = np.full(len(sizes), len(sizes))
-    if split is not None:
-        branch[ints(split.keys)] = split.branches
+    last = len(sizes)
+    branch = np.full(len(sizes), last) if split is None else split.branch_by_level(len(sizes), last)
     return ints(present[np.lexsort((-sizes[present], branch[present]))])
 
 

@@ -132,12 +132,11 @@ def _axis(field: Field, column: int, values: Floats, tree: Tree | None) -> Axis:
         first = nodes[np.argsort(tree.depth[nodes])[:_ORDERING_SPLITS]].tolist()
         splits = [(tree.split(node), int(tree.fallback[node])) for node in first]
     if field.kind.has_levels:
-        keys = [np.arange(len(field.levels))]
-        for split, fallback in reversed(
-            splits if field.kind is Kind.CATEGORICAL else []
-        ):  # keeps each group together
-            keys.append(np.full(len(field.levels), fallback))
-            keys[-1][ints(split.keys)] = split.branches
+        keys = [np.arange(len(field.levels), dtype=np.int32)]
+        if field.kind is Kind.CATEGORICAL:  # keeps each group together
+            keys += [
+                split.branch_by_level(len(field.levels), fallback) for split, fallback in reversed(splits)
+            ]
         return Axis(column, field, ints(np.lexsort(keys)), -0.5, max(len(field.levels), 1) - 0.5)
     if not len(values):  # a model without its rows: show its cuts
         cuts = [cut for split, _ in splits for cut in split.cuts] or [0.0]

@@ -15,7 +15,7 @@ from treeviz.engine.learners.learner import Learner, Training
 from treeviz.engine.learners.parameters import Parameter
 from treeviz.engine.models.model import Model
 from treeviz.engine.serial import serial_algebra
-from treeviz.engine.watch import Watch, current_watch
+from treeviz.engine.watch import Watch, stretches
 
 MOST_LEVELS = 30  # of one column; rarer levels get no indicator
 MOST_CELLS = 20_000_000  # training rows × encoded columns
@@ -48,10 +48,9 @@ class BaselineModel(Model):
     @serial_algebra()
     def outputs(self, x: Floats, rows: Ints | None = None) -> Floats:
         cells = x if rows is None else x.take(rows, axis=1)
-        outputs, watch = np.empty((cells.shape[1], max(len(self.schema.classes), 1))), current_watch()
-        for start in range(0, len(outputs), _ROWS_AT_ONCE):
-            watch.check()
-            outputs[start : start + _ROWS_AT_ONCE] = self.predict(cells[:, start : start + _ROWS_AT_ONCE])
+        outputs = np.empty((cells.shape[1], max(len(self.schema.classes), 1)))
+        for part in stretches(len(outputs), _ROWS_AT_ONCE):
+            outputs[part] = self.predict(cells[:, part])
         return outputs
 
     @property

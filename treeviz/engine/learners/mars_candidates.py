@@ -12,7 +12,7 @@ from treeviz.engine.data.table import Field, Kind
 from treeviz.engine.kernels.hinges import HINGES, LEVELS, STEPS, Grid
 from treeviz.engine.models.mars import Factor, Shape
 from treeviz.engine.tree.split import starts
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, stretches
 
 MOST_KNOTS = 512  # in one column; beyond it, knots are data values at evenly spaced ranks
 _FEWEST_PICKED = 2  # an indicator of one row would only memorise it
@@ -125,14 +125,11 @@ def find_candidates(data: Dataset, rows: Ints, watch: Watch) -> Candidates:
     return Candidates(features, grid, max(width, 1))
 
 
-def _places(edges: Floats, values: Floats, watch: Watch) -> Ints:
+def _places(edges: Floats, values: Floats) -> Ints:
     """How many of the rising edges are at most each value."""
     places = np.empty(len(values), np.int32)
-    for start in range(0, len(values), _ROWS_AT_ONCE):
-        watch.check()
-        places[start : start + _ROWS_AT_ONCE] = np.searchsorted(
-            edges, values[start : start + _ROWS_AT_ONCE], "right"
-        )
+    for part in stretches(len(values), _ROWS_AT_ONCE):
+        places[part] = np.searchsorted(edges, values[part], "right")
     return places
 
 
@@ -149,20 +146,18 @@ def _views(
     distinct = known[np.append(True, known[1:] > known[:-1])]
     if len(distinct) > 1 and field.kind.has_levels:
         style, shape = (STEPS, Shape.FROM_LEVEL) if field.kind is Kind.ORDERED else (LEVELS, Shape.LEVEL)
-        cell = np.where(missing, 0, _places(distinct, cells, watch))
+        cell = np.where(missing, 0, _places(distinct, cells))
         views.append((_Feature(column, style, shape, np.append(0, distinct)), ints(cell), 0.0))
     elif len(distinct) > 1:
         if len(distinct) > MOST_KNOTS:
             distinct = np.unique(known[np.linspace(0, len(known) - 1, MOST_KNOTS).astype(np.int64)])
-        middle, fill = (
-            distinct[len(distinct) // 2],
-            float(np.median(known[(len(known) - 1) // 2 : len(known) // 2 + 1])),
-        )
+        middle = distinct[len(distinct) // 2]
+        fill = float(known[(len(known) - 1) // 2 : len(known) // 2 + 1].mean())  # the median
         # A far outlier makes all the hinges that point at it alike to within rounding, so they point away.
         sign = -1 if distinct[-1] - middle > _FAR * (middle - distinct[0]) else 1
         feature = _Feature(column, HINGES, Shape.ABOVE if sign > 0 else Shape.BELOW, distinct[::sign], fill)
         edges, filled = sign * feature.knots, sign * np.where(missing, fill, cells)
-        cell = _places(edges, filled, watch) - 1
+        cell = _places(edges, filled) - 1
         views.append((feature, ints(cell), (filled - edges[cell]) / feature.spread))
     if missing.any():
         views.append((_Feature(column, LEVELS, Shape.MISSING, np.zeros(2)), ints(missing), 0.0))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from treeviz.engine.arrays import Bools, Floats
-from treeviz.engine.watch import current_watch
+from treeviz.engine.watch import stretches
 
 _SHORT_DIGITS = 10
 _LEEWAY = 0.01  # as a share of the gap
@@ -16,10 +16,7 @@ _LARGEST = np.finfo(np.float64).max
 def thresholds(low: Floats, high: Floats, is_date: Bools) -> Floats:
     """For each pair, a finite cut with `low < cut <= high` that is near the middle and short to print."""
     cuts = np.empty(len(low))
-    for first in range(0, len(low), _AT_ONCE):
-        if first:
-            current_watch().check()
-        part = slice(first, first + _AT_ONCE)
+    for part in stretches(len(low), _AT_ONCE):
         cuts[part] = _thresholds(low[part], high[part], is_date[part])
     return cuts
 

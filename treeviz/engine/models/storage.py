@@ -9,7 +9,7 @@ import msgspec
 
 from treeviz.engine.data.dataset import Schema
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.files import PathLike, replacing
+from treeviz.engine.files import PathLike, write_bytes
 from treeviz.engine.models.model import Decision, Model
 from treeviz.engine.versions import NewerFormat, has_format
 
@@ -76,8 +76,7 @@ def _check_decision(decision: Decision, classes: int) -> None:
 
 
 def save_model(model: Model, path: PathLike) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(model_to_json(model))
+    write_bytes(path, model_to_json(model))
 
 
 def load_model(path: PathLike) -> Model:

@@ -9,7 +9,7 @@ from treeviz.engine.arrays import Floats, Ints, ints
 from treeviz.engine.kernels import routing
 from treeviz.engine.tree.split import SplitTable, gather
 from treeviz.engine.tree.tree import Tree
-from treeviz.engine.watch import current_watch
+from treeviz.engine.watch import stretches
 
 _ROWS_AT_ONCE = 50_000
 
@@ -107,10 +107,9 @@ def route(tree: Tree, x: Floats, rows: Ints | None = None) -> Routes:
     if posts.only_cuts or len(rows) <= _ROWS_AT_ONCE:
         leaf = routing.descend(wiring, posts, x, rows)
     else:  # looking up one of many levels is slow enough to keep Cancel waiting
-        leaf, watch = np.empty(len(rows), np.int32), current_watch()
-        for at in range(0, len(rows), _ROWS_AT_ONCE):
-            watch.check()
-            leaf[at : at + _ROWS_AT_ONCE] = routing.descend(wiring, posts, x, rows[at : at + _ROWS_AT_ONCE])
+        leaf = np.empty(len(rows), np.int32)
+        for part in stretches(len(rows), _ROWS_AT_ONCE):
+            leaf[part] = routing.descend(wiring, posts, x, rows[part])
     held = ints(np.flatnonzero(~tree.is_leaf[leaf]) if (tree.fallback == routing.SPREAD).any() else [])
     if not len(held):
         return Routes(tree, leaf, held, held, np.empty(0))

@@ -60,6 +60,13 @@ class Split:
         """The cut, where there is exactly one."""
         return self.cuts[0] if len(self.cuts) == 1 else None
 
+    def branch_by_level(self, levels: int, unknown: int) -> Ints:
+        """The branch of each level code, or `unknown`. It covers at least so many levels."""
+        keys = ints(self.keys)
+        branch = np.full(max(levels, keys.max(initial=-1) + 1), unknown, np.int32)
+        branch[keys] = self.branches
+        return branch
+
     def group(self, branch: int) -> tuple[int, ...]:
         """The level codes that take a branch."""
         return tuple(int(key) for key, to in zip(self.keys, self.branches, strict=True) if to == branch)

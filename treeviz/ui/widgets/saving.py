@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from treeviz.diagram.picture import Medium
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.files import replacing
+from treeviz.engine.files import write_bytes
 from treeviz.engine.watch import Watch, paced
 from treeviz.ui import theme
 from treeviz.ui.widgets.files import ask_to_save
@@ -53,8 +53,7 @@ def picture_writer(path: Path, size: QSize, paint: Paint) -> Callable[[Path, Wat
 
 
 def _write_picture(content: QImage | bytes, path: Path, _: Watch) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(png_bytes(content) if isinstance(content, QImage) else content)
+    write_bytes(path, png_bytes(content) if isinstance(content, QImage) else content)
 
 
 def save_columns(path: Path, columns: Columns, watch: Watch | None = None) -> None:
