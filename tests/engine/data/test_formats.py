@@ -12,14 +12,16 @@ import pytest
 
 from tests.engine.data.reading import contents, values
 from treeviz.engine.data.conform import conform
-from treeviz.engine.data.formats import text
+from treeviz.engine.data.formats import child, text
+from treeviz.engine.data.formats import workbook as workbooks
 from treeviz.engine.data.formats.records import read_records
 from treeviz.engine.data.frames import source_cells
 from treeviz.engine.data.inference import type_columns
 from treeviz.engine.data.read import ReadOptions, as_table, read_table
 from treeviz.engine.data.roles import guess_roles, make_dataset
 from treeviz.engine.data.table import Kind, Table
-from treeviz.engine.errors import TreevizError
+from treeviz.engine.errors import Cancelled, TreevizError
+from treeviz.engine.processes import start_module
 from treeviz.engine.watch import Watch
 
 EXPECTED = {
@@ -81,6 +83,40 @@ def workbook(path, **sheets):
             sheet.append(row)
     book.save(path)
     return book
+
+
+def test_a_large_workbook_is_read_in_another_process_with_the_same_result(tmp_path, monkeypatch):
+    data = [["Sales"], [], ["n", "größe", "when"], [1, 1.234, datetime.date(2024, 5, 1)], [2, "-", None]]
+    workbook(path := tmp_path / "t.xlsx", Notes=[["Read me"]], Data=data)
+    options, shares = ReadOptions(missing=("-",)), []
+    here = read_table(path, options)
+    monkeypatch.setattr(workbooks, "CHILD_FROM", 0)
+    monkeypatch.setattr(workbooks, "_read", None)  # so this process cannot have read it
+    there = read_table(path, options, Watch(on_progress=shares.append))
+    assert (
+        contents(there)
+        == contents(here)
+        == {"n": [1, 2], "größe": [1.234, None], "when": ["2024-05-01", None]}
+    )
+    assert (there.notes, there.sheets, shares[0]) == (here.notes, ("Notes", "Data"), 0)
+    with pytest.raises(TreevizError, match="Did you mean “Data”"):
+        read_table(path, ReadOptions(sheet="data"))
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "killed"])
+def test_a_reading_process_does_not_outlive_its_job(ending, tmp_path, monkeypatch):
+    WRITERS["sav"](path := tmp_path / "t.sav")
+    watch, started = Watch(), []
+
+    def start(*arguments):
+        started.append(start_module(*arguments))
+        watch.cancel() if ending == "cancelled" else started[0].kill()
+        return started[0]
+
+    monkeypatch.setattr(child, "start_module", start)
+    with pytest.raises(Cancelled) if ending == "cancelled" else pytest.raises(TreevizError, match="memory"):
+        read_table(path, watch=watch)
+    assert started[0].returncode not in (None, 0)
 
 
 def test_the_sheet_with_a_table_is_found_and_another_can_be_chosen(tmp_path):

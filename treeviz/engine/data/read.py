@@ -23,6 +23,7 @@ from treeviz.engine.data.formats import (
     weka,
     workbook,
 )
+from treeviz.engine.data.formats.child import damaged
 from treeviz.engine.data.frames import from_object
 from treeviz.engine.data.inference import type_columns
 from treeviz.engine.data.options import ReadOptions
@@ -75,7 +76,7 @@ def read_table(path: PathLike, options: ReadOptions = _DEFAULTS, watch: Watch | 
     ) as error:
         if isinstance(error, FileNotFoundError):
             raise TreevizError(f"Cannot read {path}: there is no such file.") from error
-        reason = getattr(error, "strerror", None) or _damaged(error)
+        reason = getattr(error, "strerror", None) or damaged(error)
         raise TreevizError(f"Cannot read {file.name}: {reason.rstrip('.')}.") from error
     return replace(table, name=file.name, path=file.absolute())
 
@@ -120,12 +121,6 @@ def _suffix(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in _PACKED else path).suffix.lower()
 
 
-def _damaged(error: BaseException) -> str:
-    if "limit exceeded" in str(error):
-        return "its values spread over too many cells. Clear any stray cells, or save the table as CSV."
-    return f"it is damaged or cut short ({(str(error) or type(error).__name__).splitlines()[0][:120].rstrip('.')})."
-
-
 def _typed(grid: Grid, options: ReadOptions, watch: Watch) -> Table:
     if not grid.columns:
         raise TreevizError("it is empty.")
@@ -157,7 +152,7 @@ def _read_grid(path: Path, options: ReadOptions, watch: Watch) -> Grid:
         except (TreevizError, Cancelled, KeyboardInterrupt):
             raise
         except BaseException as error:  # the library's panics are not Exceptions
-            raise TreevizError(_damaged(error)) from error
+            raise TreevizError(damaged(error)) from error
     if suffix in _PARQUET or start.startswith(b"PAR1\x15"):
         return columnar.read_parquet(path, watch)
     if suffix in _FEATHER or start.startswith(b"ARROW1\0"):

@@ -1,12 +1,9 @@
 """SPSS, Stata and SAS files, with their value labels.
 
 The library holds the interpreter's lock while it reads and can crash on a damaged file, so it runs in a process
-of its own: this module's `main`.
+of its own.
 """
 
-import json
-import subprocess
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +15,7 @@ import pyarrow.compute as pc
 from treeviz.engine.data import arrow, limits
 from treeviz.engine.data.cells import Cells
 from treeviz.engine.data.formats import Grid, named_grid
+from treeviz.engine.data.formats.child import read_in_child, serve
 from treeviz.engine.data.formats.columnar import arrow_cells
 from treeviz.engine.errors import TreevizError
 from treeviz.engine.watch import Watch
@@ -30,29 +28,10 @@ READERS = {
     ".sas7bdat": "sas7bdat",
     ".xpt": "xport",
 }
-_REFUSED = 3  # the exit status that comes with a message for the analyst
 
 
 def read_statistical(path: Path, encoding: str | None, watch: Watch) -> Grid:
-    command = [sys.executable, "-P", "-m", __name__, str(path.resolve()), encoding or ""]
-    hidden = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        creationflags=hidden,
-    ) as child:
-        try:
-            output, _ = watch.aside(child.communicate)
-        finally:
-            child.kill()
-    if child.returncode == _REFUSED:
-        raise TreevizError(output.decode())
-    if child.returncode:
-        raise TreevizError("it is damaged or cut short.")
-    table = pa.ipc.open_stream(output).read_all()
-    facts = json.loads(table.schema.metadata[b"facts"])
+    table, facts = read_in_child(__name__, [str(path.resolve()), encoding], watch)
     columns = [_labelled(column, *fact) for column, fact in zip(table.columns, facts, strict=True)]
     grid = named_grid(table.column_names, columns)
     for name, cells in grid.columns.items():
@@ -86,9 +65,10 @@ def _array(values: Sequence[Any]) -> arrow.Array:
     return arrow.from_texts(["" if value is None or value != value else str(value) for value in values])
 
 
-def _read(path: Path, encoding: str) -> Any:
+def _read(file: str, encoding: str | None, _: Watch) -> tuple[pa.Table, Any]:
     import pyreadstat
 
+    path = Path(file)
     kind = READERS[path.suffix.lower()]
     read = getattr(pyreadstat, f"read_{kind}")
     given = {"output_format": "dict", **({"encoding": encoding} if encoding and kind != "por" else {})}
@@ -115,20 +95,8 @@ def _read(path: Path, encoding: str) -> Any:
         )
         for name in table.column_names
     ]
-    return table.replace_schema_metadata({"facts": json.dumps(described)})
-
-
-def main(path: str, encoding: str) -> int:
-    try:
-        table = _read(Path(path), encoding)
-    except Exception as error:
-        message = str(error) if isinstance(error, TreevizError) else f"it is damaged or cut short ({error})."
-        sys.stdout.buffer.write(message.encode(errors="replace"))
-        return _REFUSED
-    with pa.ipc.new_stream(sys.stdout.buffer, table.schema) as stream:
-        stream.write_table(table)
-    return 0
+    return table, described
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    serve(_read)

@@ -1,23 +1,29 @@
 """Excel and OpenDocument workbooks."""
 
 import re
-import threading
 import zipfile
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from treeviz.engine.data import limits
+from treeviz.engine.data.cells import Cells
 from treeviz.engine.data.formats import Grid
 from treeviz.engine.data.formats.body import Body
+from treeviz.engine.data.formats.child import read_in_child, serve
 from treeviz.engine.data.layout import HEAD_ROWS, find_layout
 from treeviz.engine.data.options import ReadOptions
 from treeviz.engine.errors import TreevizError
 from treeviz.engine.watch import Watch
 from treeviz.engine.wording import suggestion
 
-_LOADING = threading.Lock()  # so that loads which were cancelled do not pile up in memory
+# Unpacked bytes. The library cannot be stopped, holds the interpreter's lock while it frees a sheet, and ends its
+# process when memory runs out. From here on, that matters more than the start of another process.
+CHILD_FROM = 20_000_000
 _VALUE_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><[vif]')
 _DIMENSION = re.compile(rb'<dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"')
 
@@ -30,10 +36,10 @@ def _area(cells: list[tuple[bytes, bytes]]) -> tuple[int, int]:
 
 def _check_size(path: Path, watch: Watch) -> None:
     """The library holds a sheet as one rectangle, so a value in a far corner would exhaust the memory."""
+    limits.check_bytes(_unpacked_size(path))
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
-        limits.check_bytes(sum(member.file_size for member in archive.infolist()))
         for name in archive.namelist():
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 continue
@@ -124,12 +130,28 @@ def _chosen_sheet(path: Path, options: ReadOptions, watch: Watch) -> tuple[Any, 
     return sheet, names
 
 
-def read_workbook(path: Path, options: ReadOptions, watch: Watch) -> Grid:
-    def load() -> tuple[Any, list[str]]:
-        with _LOADING:
-            return _chosen_sheet(path, options, watch)
+def _unpacked_size(path: Path) -> int:
+    if not zipfile.is_zipfile(path):
+        return path.stat().st_size
+    with zipfile.ZipFile(path) as archive:
+        return sum(member.file_size for member in archive.infolist())
 
-    sheet, names = watch.aside(load)
+
+def read_workbook(path: Path, options: ReadOptions, watch: Watch) -> Grid:
+    if _unpacked_size(path) < CHILD_FROM:
+        return _read(path, options, watch)
+    table, (notes, sheets) = read_in_child(__name__, [str(path.absolute()), asdict(options)], watch)
+    columns = dict(zip(table.column_names, map(Cells, table.columns), strict=True))
+    return Grid(columns, notes, "\t", tuple(sheets))
+
+
+def _read_for_parent(file: str, options: dict[str, Any], watch: Watch) -> tuple[pa.Table, Any]:
+    grid = _read(Path(file), ReadOptions(**options), watch)
+    return pa.table({name: cells.given for name, cells in grid.columns.items()}), (grid.notes, grid.sheets)
+
+
+def _read(path: Path, options: ReadOptions, watch: Watch) -> Grid:
+    sheet, names = watch.aside(lambda: _chosen_sheet(path, options, watch))
     rows = _rows(sheet, sheet.merged_cell_ranges if _can_merge(path) else [])
     head = list(islice(rows, (options.skip or 0) + min(HEAD_ROWS, 20 + 50_000 // max(1, sheet.width))))
     layout = find_layout([[_text(cell) for cell in row] for row in head], options)
@@ -158,3 +180,7 @@ def sheet_names(path: Path) -> tuple[str, ...]:
 
 def _can_merge(path: Path) -> bool:
     return path.suffix.lower() in (".xlsx", ".xlsm", ".xls")
+
+
+if __name__ == "__main__":
+    serve(_read_for_parent)

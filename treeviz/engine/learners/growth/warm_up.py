@@ -5,8 +5,6 @@ comes after it into the cache on disk, where this one then finds it.
 """
 
 import gc
-import subprocess
-import sys
 import threading
 from contextlib import suppress
 from functools import cache
@@ -25,6 +23,7 @@ from treeviz.engine.learners.growth.bench import Bench, Level, no_choices
 from treeviz.engine.learners.growth.problem import Problem
 from treeviz.engine.learners.learner import Training
 from treeviz.engine.models.tree_model import TreeModel
+from treeviz.engine.processes import start_module
 from treeviz.engine.tree.builder import Node, build
 from treeviz.engine.tree.pruning import pruning_path
 from treeviz.engine.tree.routing import decide, route
@@ -54,14 +53,7 @@ class _FirstTree(event.Listener):
 
     def _run_second_process(self) -> None:
         """Its failure costs only time, so it is not reported."""
-        command = [sys.executable, "-P", "-m", __name__]  # -P: import nothing from the working folder
-        quiet, flags = subprocess.DEVNULL, getattr(subprocess, "CREATE_NO_WINDOW", 0)
-        with (
-            suppress(OSError),
-            subprocess.Popen(
-                command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet, creationflags=flags
-            ) as child,
-        ):
+        with suppress(OSError), start_module(__name__) as child:
             assert child.stdout
             child.stdout.readline()
             self._subsets_cached.set()
