@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.harness import Report, seconds, table
-from tests.ui.driving import find
+from tests.ui.driving import find, keep_settings_in
 from treeviz.diagram.colours import LIGHT
 from treeviz.engine.fitting import Source
 from treeviz.ui import theme
@@ -86,8 +86,7 @@ def watched(window: MainWindow, act: Callable[[], object], patience: float = 600
 
 @contextmanager
 def open_window(folder: Path) -> Iterator[MainWindow]:
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(folder))
-    os.environ["XDG_DATA_HOME"] = str(folder)
+    keep_settings_in(folder)
     app = QApplication.instance() or QApplication(["treeviz"])
     window = MainWindow()
     window.resize(1600, 960)

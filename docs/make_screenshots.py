@@ -3,11 +3,10 @@
 import tempfile
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from tests.ui.driving import click, find, wait_until_settled
+from tests.ui.driving import click, find, keep_settings_in, wait_until_settled
 from treeviz.engine.fitting import Source
 from treeviz.ui import theme
 from treeviz.ui.app import hosting
@@ -53,7 +52,7 @@ def main() -> None:
     app = QApplication(["treeviz"])
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        keep_settings_in(Path(folder))
         theme.prefer("light")
         window = MainWindow()
         window.resize(1600, 960)

@@ -1,19 +1,14 @@
 import gc
-import sys
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QSettings, QStandardPaths
+from PySide6.QtCore import QCoreApplication, QEvent
 
-from tests.ui.driving import open_table, wait_until_settled
+from tests.ui.driving import keep_settings_in, open_table, wait_until_settled
 
 
 @pytest.fixture(autouse=True)
 def _own_preferences(tmp_path, monkeypatch, qapp):
-    """No test reads or changes the user's settings, recovery files or log."""
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
-    QStandardPaths.setTestModeEnabled(sys.platform != "linux")
-    for name in ("XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"):
-        monkeypatch.setenv(name, str(tmp_path / "home"))
+    keep_settings_in(tmp_path / "home", monkeypatch)
 
 
 @pytest.fixture(autouse=True)

@@ -1,22 +1,36 @@
 """Driving the window as an analyst does."""
 
+import sys
 import time
 from dataclasses import replace
 
-from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, Qt, QTimer
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, QStandardPaths, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from treeviz.engine.data.samples import SAMPLES
 from treeviz.engine.opening import make_study
+from treeviz.ui.canvas.canvas import Canvas
 from treeviz.ui.shell.docks import Later
 from treeviz.ui.widgets.pane import Pane
+
+
+def keep_settings_in(folder, patch=None):
+    """So that the user's own preferences, recovery files and log are neither read nor changed."""
+    patch = patch or pytest.MonkeyPatch()
+    QStandardPaths.setTestModeEnabled(sys.platform != "linux")
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"):
+        patch.setenv(name, str(folder))
+    patch.setattr("treeviz.ui.preferences.preferences_file", lambda: folder / "preferences.json")
 
 
 def is_settled(window):
     return not (
         window.workspace.jobs.running
+        or not window.workspace.turns.is_idle
         or any(later.isVisible() and later.pane is None for later in window.findChildren(Later))
+        or any(view.isVisible() and not view.item.is_drawn for view in window.findChildren(Canvas))
         or any(pane.isVisible() and pane.is_stale for pane in window.findChildren(Pane))
     )
 

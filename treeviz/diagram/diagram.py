@@ -24,6 +24,7 @@ class Label:
     items: tuple[str, ...] = ()  # the levels that `text` lists, of which some may give way to "+3 more"
     tail: str = ""  # what follows the items in `text`, such as " or missing"
     among: tuple[str, ...] = ()  # what a shortened item must be told apart from
+    unlisted: int = 0  # levels past the last item
 
 
 @dataclass(frozen=True, slots=True)

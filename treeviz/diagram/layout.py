@@ -68,9 +68,14 @@ class Layout:
         start = np.where(self.parent >= 0, self.source[:, self.parent], self.extent[:2])
         return np.vstack((np.minimum(self.extent[:2], start - 8), np.maximum(self.extent[2:], start + 8)))
 
+    @cached_property
+    def inner(self) -> Ints:
+        """The indices of the nodes that have a child in sight."""
+        return ints(np.flatnonzero(np.bincount(self.parent[1:])))
+
     @property
     def splits(self) -> int:
-        return len(np.unique(self.parent[1:]))
+        return len(self.inner)
 
     def index(self, node: int | None) -> int | None:
         if node is None:
@@ -116,7 +121,7 @@ def lay_out(typeset: Typeset, nodes: Ints | None = None) -> Layout:
 
 def heaviest(layout: Layout, splits: int, wanted: Sequence[int] = ()) -> Layout:
     """So many of a layout's splits, placed anew: those that lead to the `wanted` nodes, then the largest."""
-    inner, diagram = np.unique(layout.parent[1:]), layout.typeset.diagram
+    inner, diagram = layout.inner, layout.typeset.diagram
     leading = np.isin(layout.nodes[inner], [above for node in wanted for above in diagram.path(node)[:-1]])
     weight = diagram.weight[layout.nodes[inner]] + 2 * leading
     keep = np.isin(layout.parent, [-1, *inner[np.argsort(-weight, kind="stable")[:splits]]])

@@ -16,7 +16,7 @@ from treeviz.engine.editing.edits import Edit
 from treeviz.engine.evaluation.nodes import FEW_ROWS, NodeScores
 from treeviz.engine.learners.significance import p_text
 from treeviz.engine.models.tree_model import TreeModel
-from treeviz.engine.tree.conditions import rule_of, rule_text
+from treeviz.engine.tree.conditions import GLANCE, rule_of, rule_text
 from treeviz.engine.tree.tree import Origin
 from treeviz.engine.wording import amount, counted, figure, percent
 
@@ -207,7 +207,7 @@ class _Cards:
         edit, card = self.edits.get(node), self.card(node)
         lines = [
             f"Node {node}" + (f": {edit.name}" if edit and edit.name else ""),
-            rule_text(rule_of(tree, node), model.schema, defaults=True),
+            rule_text(rule_of(tree, node), model.schema, defaults=True, most=GLANCE),
             "",
         ]
         if card.empty:

@@ -10,7 +10,14 @@ from treeviz.diagram.text import as_wide
 from treeviz.engine.arrays import ints
 from treeviz.engine.data.table import Kind
 from treeviz.engine.models.tree_model import TreeModel
-from treeviz.engine.tree.conditions import Range, condition_of, condition_text, level_names
+from treeviz.engine.tree.conditions import (
+    GLANCE,
+    Range,
+    condition_of,
+    condition_text,
+    level_list,
+    level_names,
+)
 from treeviz.engine.watch import paced
 
 # Sets of levels are measured one by one until it would cost this many steps; then each gets the most room.
@@ -29,16 +36,17 @@ class EdgeLabels:
         if node == 0:
             return Label()
         condition = condition_of(self._tree, node)
-        text = condition_text(condition, self._fields[condition.column], named=False)
+        field = self._fields[condition.column]
+        text = condition_text(condition, field, named=False, most=GLANCE)
         if isinstance(condition, Range):
             return Label(text)
-        names = level_names(self._fields[condition.column].levels)
-        items = tuple(names[condition.listed(len(names))].tolist())
-        levels = tuple(names.tolist()) if len(names) <= _MOST_TOLD_APART else ()
-        body = ", ".join(items)
-        return (
-            Label(text, items, text[len(body) :], levels) if items and text.startswith(body) else Label(text)
-        )
+        codes, count = condition.listed(len(field.levels)), len(field.levels)
+        items = tuple(level_names(field, codes[:GLANCE]))
+        body = level_list(items, len(codes))
+        if not items or not text.startswith(body):
+            return Label(text)
+        among = level_names(field, ints(np.arange(count))) if count <= _MOST_TOLD_APART else ()
+        return Label(text, items, text[len(body) :], tuple(among), len(codes) - len(items))
 
     def samples(self, patient: bool) -> Coded[Label | None]:
         """Labels as large as the real ones, made once for each shape of split."""
@@ -74,7 +82,7 @@ class EdgeLabels:
         """For each split, a value shared only by splits whose labels differ at most in their digits."""
         tree, table = self._tree, self._tree.splits
         own = tree.split_start[inner]
-        keys, branches = table.keys.tolist(), table.branches.tolist()
+        keys, branches = table.keys, table.branches
         for column, test, missing, first, last, fallback, surrogates in zip(
             *(array[own].tolist() for array in (table.column, table.test, table.missing, table.key_start)),
             table.key_start[own + 1].tolist(),
@@ -82,8 +90,13 @@ class EdgeLabels:
             (np.diff(tree.split_start)[inner] > 1).tolist(),
             strict=True,
         ):
-            field, taken = self._fields[column], tuple(branches[first:last])
+            field, taken = self._fields[column], branches[first:last].tobytes()
             if field.levels:
-                yield column, missing, taken, tuple(keys[first:last]), fallback, surrogates
+                yield column, missing, taken, keys[first:last].tobytes(), fallback, surrogates
             else:
-                yield test, missing, taken, as_wide(" ".join(map(field.text, keys[first : last - 1])))
+                yield (
+                    test,
+                    missing,
+                    taken,
+                    as_wide(" ".join(map(field.text, keys[first : last - 1].tolist()))),
+                )

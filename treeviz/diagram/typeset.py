@@ -108,7 +108,7 @@ class Typeset:
         item_room = room.width * (0.55 if room.lines == 1 else room.lines - 0.6)
 
         def set_out(count: int) -> list[str]:
-            rest = len(label.items) - count
+            rest = len(label.items) + label.unlisted - count
             body = [piece for part in parts[:count] for piece in part]
             body[-1] = body[-1].removesuffix(", ") + " "
             ending = [f"+{rest:,} more "] * (rest > 0) + [label.tail.strip()] * bool(label.tail)

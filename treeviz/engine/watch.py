@@ -134,10 +134,15 @@ def paced(items: Iterable[T]) -> Iterator[T]:
     return chain.from_iterable(batches(watch.check)) if watch else rest
 
 
-def stretches(count: int, size: int) -> Iterator[slice]:
-    """For long work on arrays: slices that cover `count` items, with a look at the job's watch before each."""
+def one_by_one(items: Iterable[T]) -> Iterator[T]:
+    """As `paced`, where each item is much work, such as a whole column."""
     watch = _current.get()
-    for start in range(0, count, size):
+    for item in items:
         if watch:
             watch.check()
-        yield slice(start, start + size)
+        yield item
+
+
+def stretches(count: int, size: int) -> Iterator[slice]:
+    """For long work on arrays: slices that cover `count` items, with a look at the job's watch before each."""
+    return (slice(start, start + size) for start in one_by_one(range(0, count, size)))

@@ -130,6 +130,7 @@ class Jobs(QObject):
         """Run `work`, which must hold no QObject, once the channel's last job has let go."""
         if self._closed:
             return
+        right_of_way().claim()  # whatever asked for this has changed the window too
         self.drop(channel)
         number, share = job.number, job.share
         job.watch = Watch(

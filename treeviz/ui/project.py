@@ -221,9 +221,8 @@ class Projects(QObject):
         self.changed.emit()
 
     def _delete(self, held: HeldDraft) -> None:
-        draft = held.draft
         self._workspace.request(
-            f"discard:{draft.folder}", lambda _: draft.discard(), lambda _: held.release(), must_finish=True
+            f"discard:{held.draft.folder}", lambda _: held.discard(), lambda _: None, must_finish=True
         )
 
     def _write_draft(self) -> None:

@@ -25,6 +25,10 @@ class RightOfWay:
         self._until, self._passes = self.claimed + _LONGEST, _PASSES
         self._next.start()
 
+    @property
+    def is_claimed(self) -> bool:
+        return time.monotonic() < self._until
+
     def _count_pass(self) -> None:
         self._passes -= 1
         if self._passes:

@@ -11,7 +11,7 @@ from shiboken6 import isValid
 
 from treeviz.assets import resource
 from treeviz.diagram.colours import DARK, LIGHT, Palette
-from treeviz.ui.preferences import preferences
+from treeviz.ui.preferences import preferences, remember
 from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.turns import Turns
 
@@ -84,7 +84,7 @@ def icon(name: str) -> QIcon:
 
 def preferred() -> str:
     """ "light", "dark" or "system"."""
-    return str(preferences().value("theme", "system"))
+    return preferences().theme
 
 
 def apply_preferred() -> None:
@@ -95,7 +95,7 @@ def apply_preferred() -> None:
 
 
 def prefer(choice: str) -> None:
-    preferences().setValue("theme", choice)
+    remember(theme=choice)
     apply_preferred()
 
 

@@ -31,6 +31,10 @@ class Turns(QObject):
         if not self._next.isActive():
             self._next.start()
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._waiting
+
     @contextmanager
     def crowded(self) -> Iterator[None]:
         before, self.is_crowded = self.is_crowded, True

@@ -1,6 +1,6 @@
 """The main window, which places docks and menus and nothing more."""
 
-from PySide6.QtCore import QByteArray, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
@@ -10,7 +10,8 @@ from treeviz.ui.panels.model import ModelPanel
 from treeviz.ui.panels.node import NodePanel
 from treeviz.ui.panels.record import RecordPanel
 from treeviz.ui.panels.tree import TreePanel
-from treeviz.ui.preferences import preferences
+from treeviz.ui.preferences import preferences, remember
+from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.shell.docks import Dock, Later
 from treeviz.ui.shell.file_commands import FileCommands
 from treeviz.ui.shell.messages import MessageBar
@@ -74,8 +75,7 @@ class MainWindow(QMainWindow):
         self.setCorner(Qt.Corner.BottomRightCorner, _RIGHT)
         self._add_docks(visible=False)
         self.ensurePolished()  # now, and not when the first tree arrives
-        geometry = preferences().value("geometry")
-        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+        if not self.restoreGeometry(preferences().geometry):
             self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1600, 960)))
         workspace.fit_changed.connect(self._show_work)
         workspace.pane_requested.connect(self._show_results)
@@ -133,13 +133,22 @@ class MainWindow(QMainWindow):
                 self._pages.removeWidget(self._welcome)  # or the docks would have to leave room for it
                 self._pages.updateGeometry()
                 self._centre.updateGeometry()
-                layout = preferences().value("layout")
-                if not (isinstance(layout, QByteArray) and self.restoreState(layout)):
+                if not self.restoreState(preferences().layout):
                     self.reset_layout()
 
     def _show_results(self) -> None:
         self.docks["Results"].show()
         self.docks["Results"].raise_()
+
+    def event(self, event: QEvent) -> bool:
+        # Qt would paint straight after the work that changed something, with no look at the input in between.
+        if event.type() == QEvent.Type.UpdateRequest and right_of_way().is_claimed:
+            self.workspace.turns.queue(self._paint, first=True)
+            return True
+        return super().event(event)
+
+    def _paint(self) -> None:
+        super().event(QEvent(QEvent.Type.UpdateRequest))
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         data, model, node, record, results = self.docks.values()
@@ -157,9 +166,8 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.files.projects.when_safe(self.close)
             return
-        preferences().setValue("geometry", self.saveGeometry())
-        if self._is_working:
-            preferences().setValue("layout", self.saveState())
+        layout = {"layout": self.saveState().data()} if self._is_working else {}
+        remember(geometry=self.saveGeometry().data(), **layout)
         self.workspace.jobs.close()
         self.files.projects.finish()
         super().closeEvent(event)

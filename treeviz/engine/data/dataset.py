@@ -11,7 +11,7 @@ import numpy as np
 
 from treeviz.engine.arrays import Floats, Ints
 from treeviz.engine.data.table import Column, Field, Table
-from treeviz.engine.watch import current_watch
+from treeviz.engine.watch import current_watch, one_by_one
 
 T = TypeVar("T")
 
@@ -85,18 +85,21 @@ class Dataset:
         return self.prepared("x", self._stack)
 
     def _stack(self) -> Floats:
-        x, watch = np.empty((len(self.predictors), len(self))), current_watch()
-        for line, column in zip(x, self.predictors, strict=True):
-            watch.check()
+        x = np.empty((len(self.predictors), len(self)))
+        for line, column in zip(x, one_by_one(self.predictors), strict=True):
             line[:] = column.encoded()
         return x
 
     def prepared(self, key: Hashable, make: Callable[[], T]) -> T:
         """Work done once for these rows and shared by every fit on them, such as the sorted lists."""
         if key not in self._memo:
-            with self._lock:
+            while not self._lock.acquire(timeout=0.02):  # another job is preparing something
+                current_watch().check()
+            try:
                 if key not in self._memo:
                     self._memo[key] = make()
+            finally:
+                self._lock.release()
         return self._memo[key]
 
     def record(self, row: int) -> Floats:

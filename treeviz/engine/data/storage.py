@@ -12,6 +12,7 @@ from treeviz.engine.data.cells import Cells
 from treeviz.engine.data.options import ReadOptions
 from treeviz.engine.data.table import MISSING_CODE, Column, Field, Kind, Remark, Table
 from treeviz.engine.errors import TreevizError
+from treeviz.engine.watch import one_by_one
 
 _BATCH_ROWS = 1 << 17
 
@@ -49,7 +50,7 @@ class _Saved:
 
 def table_to_bytes(table: Table) -> memoryview:
     arrays, columns = {}, []
-    for i, column in enumerate(table.columns):
+    for i, column in enumerate(one_by_one(table.columns)):
         arrays[f"values {i}"], kept = arrow.from_numpy(column.values), None
         if cells := column.cells:
             arrays[f"cells {i}"] = arrow.joined(cells.array())
@@ -74,7 +75,8 @@ def table_to_bytes(table: Table) -> memoryview:
     whole = pa.Table.from_arrays(list(arrays.values()), list(arrays), metadata=metadata)
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, whole.schema) as stream:
-        stream.write_table(whole, _BATCH_ROWS)
+        for batch in one_by_one(whole.to_batches(_BATCH_ROWS)):
+            stream.write_batch(batch)
     return memoryview(sink.getvalue())
 
 
@@ -91,7 +93,7 @@ def table_from_bytes(data: bytes | memoryview) -> Table:
             saved.columns
         ):
             raise ValueError("its rows or names do not match its description")
-        columns = tuple(_restored(column, whole, i) for i, column in enumerate(saved.columns))
+        columns = tuple(_restored(column, whole, i) for i, column in enumerate(one_by_one(saved.columns)))
     except (pa.ArrowException, OSError, ValueError, KeyError, TypeError, msgspec.MsgspecError) as error:
         raise TreevizError(f"The saved table is damaged: {error}") from error
     path = None if saved.path is None else Path(saved.path)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from treeviz.engine.arrays import Bools, Floats, Ints
 from treeviz.engine.data.options import ReadOptions
 from treeviz.engine.errors import TreevizError
+from treeviz.engine.watch import one_by_one
 from treeviz.engine.wording import counted, suggestion
 
 if TYPE_CHECKING:
@@ -176,4 +177,4 @@ class Table:
         return replace(self, columns=tuple(by_name.values()))
 
     def take(self, rows: Ints) -> "Table":
-        return replace(self, columns=tuple(column.take(rows) for column in self.columns))
+        return replace(self, columns=tuple(column.take(rows) for column in one_by_one(self.columns)))

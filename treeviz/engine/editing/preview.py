@@ -11,7 +11,7 @@ from treeviz.engine.explain.distribution import Distribution, distribution
 from treeviz.engine.fitting import Fit
 from treeviz.engine.learners.learner import Arithmetic, Candidate, NodeRows, TreeLearner
 from treeviz.engine.tree.builder import Node, build
-from treeviz.engine.tree.conditions import branch_condition, condition_text
+from treeviz.engine.tree.conditions import GLANCE, branch_condition, condition_text
 from treeviz.engine.tree.routing import route
 from treeviz.engine.tree.split import Split, Test
 from treeviz.engine.watch import Watch
@@ -70,7 +70,7 @@ def preview(fit: Fit, at: NodeRows, split: Split) -> Preview:
             ]
     field = data.schema.predictors[split.column]
     conditions = tuple(
-        condition_text(branch_condition(split, b), field, named=False) for b in range(split.fan)
+        condition_text(branch_condition(split, b), field, named=False, most=GLANCE) for b in range(split.fan)
     )
     divides = split.fan > 1 and n[:-1].all()
     return Preview(

@@ -10,6 +10,7 @@ from treeviz.engine.arrays import Floats, Ints, ints
 from treeviz.engine.data.dataset import Dataset, Task
 from treeviz.engine.data.table import Kind
 from treeviz.engine.errors import TreevizError
+from treeviz.engine.watch import one_by_one
 from treeviz.engine.wording import percent
 
 MOST_FOLDS = 100  # repeats included; a table of up to MOST_SINGLE_ROWS may have as many as that
@@ -95,7 +96,7 @@ def make_folds(data: Dataset, scheme: Scheme, seed: int, rows: Ints | None = Non
     for repeat in range(scheme.repeats):
         number, names = _numbers(data, rows, scheme, random)
         _check_count(len(names) * scheme.repeats, len(rows))
-        for index, name in enumerate(names):
+        for index, name in enumerate(one_by_one(names)):
             held = number == index
             folds.append(
                 Fold(rows[~held], rows[held], f"{repeat + 1}.{name}" if scheme.repeats > 1 else name, repeat)

@@ -35,7 +35,7 @@ class RuleBook:
         self._model = model
         self._rules: dict[int, dict[int, Condition]] = {0: {}}
 
-    def text(self, node: int) -> str:
+    def text(self, node: int, most: int | None = None) -> str:
         tree, way = self._model.tree, [int(node)]
         while way[-1] not in self._rules:
             way.append(int(tree.parent[way[-1]]))
@@ -45,4 +45,4 @@ class RuleBook:
             self._rules[step] = rule = rule | {
                 new.column: intersect(rule[new.column], new) if new.column in rule else new
             }
-        return rule_text(list(rule.values()), self._model.schema)
+        return rule_text(list(rule.values()), self._model.schema, most=most)

@@ -13,6 +13,7 @@ from treeviz.engine.fitting import Fit, Shown
 from treeviz.engine.learners.learner import Arithmetic, Candidate, NodeRows, TreeLearner
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.conditions import (
+    GLANCE,
     Takes,
     branch_condition,
     condition_of,
@@ -34,13 +35,15 @@ def lifts(model: TreeModel, node: int) -> Floats:
     return np.divide(here, overall, out=np.full(len(here), np.nan), where=overall > 0)
 
 
-def node_rule(model: TreeModel, node: int, missing: frozenset[int] = frozenset()) -> str:
+def node_rule(
+    model: TreeModel, node: int, missing: frozenset[int] = frozenset(), most: int | None = None
+) -> str:
     """The simplified rule. For the columns in `missing`, it also owns missing values that no split asked for."""
     texts = []
     for part in rule_of(model.tree, node):
         takes = part.missing if part.column in missing else Takes.NO
         stated = replace(part, missing=Takes.YES) if takes is Takes.BY_DEFAULT else part
-        text = condition_text(stated, model.schema.predictors[part.column])
+        text = condition_text(stated, model.schema.predictors[part.column], most=most)
         texts.append(text + " or some of the missing" * (takes is Takes.DEPENDS))
     return "  and  ".join(f"({t})" if " or " in t and len(texts) > 1 else t for t in texts) or "all rows"
 
@@ -51,7 +54,7 @@ def split_text(split: Split, schema: Schema) -> str:
     if split.fan > 2:
         return f"{field.name}, {split.fan:,} branches"
     side = int(split.test is Test.LEVELS and len(split.group(1)) < len(split.group(0)))
-    text = condition_text(branch_condition(split, side), field)
+    text = condition_text(branch_condition(split, side), field, most=GLANCE)
     return text if len(text) <= _LONGEST_SPLIT else f"{text[:_LONGEST_SPLIT]}…"
 
 
@@ -63,7 +66,7 @@ def missing_text(model: TreeModel, node: int, weight: float | None) -> str:
 
     def branch(index: int) -> str:
         condition = replace(condition_of(tree, children[index]), missing=Takes.NO)
-        text = condition_text(condition, fields[split.column], named=False).replace(
+        text = condition_text(condition, fields[split.column], named=False, most=GLANCE).replace(
             " ", "\N{NO-BREAK SPACE}", 1
         )
         return f"node {children[index]}" + (

@@ -12,7 +12,14 @@ from treeviz.engine.data.table import Field
 from treeviz.engine.explain.counterfactual import Change
 from treeviz.engine.explain.trace import Reason, Step, Trace
 from treeviz.engine.models.tree_model import TreeModel
-from treeviz.engine.tree.conditions import Levels, Takes, branch_condition, condition_of, condition_text
+from treeviz.engine.tree.conditions import (
+    GLANCE,
+    Levels,
+    Takes,
+    branch_condition,
+    condition_of,
+    condition_text,
+)
 from treeviz.engine.wording import amount, figure, listed, percent
 
 NEW_LEVEL = "a new level"
@@ -30,18 +37,18 @@ def outcome_text(schema: Schema, output: Floats, prediction: float) -> str:
     return f"{schema.classes[int(prediction)]}, {percent(output[int(prediction)])}"
 
 
-def step_condition(model: TreeModel, step: Step, *, named: bool = True) -> str:
+def step_condition(model: TreeModel, step: Step, *, named: bool = True, most: int | None = None) -> str:
     """The condition of the branch taken. It owns the value even where that went by default."""
     field = model.schema.predictors[step.column]
-    split, branch = model.tree.split(step.node), int(model.tree.branch[step.child])
     condition = condition_of(model.tree, step.child)
     if step.reason is Reason.DEFAULT:
+        split, branch = model.tree.split(step.node), int(model.tree.branch[step.child])
         condition = branch_condition(split, branch, Takes.BY_DEFAULT)
         if math.isnan(step.value):
             condition = replace(condition, missing=Takes.YES)
         elif isinstance(condition, Levels) and step.value >= len(field.levels):
             condition = replace(condition, others=Takes.YES)
-    return condition_text(condition, field, named=named)
+    return condition_text(condition, field, named=named, most=most)
 
 
 def step_note(model: TreeModel, path: Trace, step: Step) -> str:
@@ -57,7 +64,7 @@ def step_note(model: TreeModel, path: Trace, step: Step) -> str:
         cause = "Not seen at this node"
     if step.surrogate is not None:
         condition = branch_condition(step.surrogate, int(tree.branch[step.child]))
-        return f"{cause}: {condition_text(condition, fields[condition.column])} stands in"
+        return f"{cause}: {condition_text(condition, fields[condition.column], most=GLANCE)} stands in"
     if step.reason is Reason.MISSING:
         return f"{cause}: learned to go this way"
     children = tree.children(step.node)
@@ -66,7 +73,7 @@ def step_note(model: TreeModel, path: Trace, step: Step) -> str:
         return f"{cause}: takes the {'largest' if largest else 'default'} branch"
     others = [
         f"{percent(path.nodes[child] / path.nodes[step.node])} to "
-        + condition_text(condition_of(tree, child), fields[step.column], named=False)
+        + condition_text(condition_of(tree, child), fields[step.column], named=False, most=GLANCE)
         for child in children
         if child != step.child and child in path.nodes
     ]

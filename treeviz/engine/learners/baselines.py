@@ -107,7 +107,7 @@ class Baseline(Learner):
                 training.seed % 2**32,
             )
             watch.check()
-            solved, size = self.solve(problem, watch)
+            solved, size = watch.aside(serial_algebra()(lambda: self.solve(problem, watch)))
         else:
             usual = np.bincount(codes) / len(codes) if schema.classes else np.zeros(1)
             solved, size = lambda x: np.tile(usual, (len(x), 1)), 0

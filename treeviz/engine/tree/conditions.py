@@ -1,7 +1,7 @@
 """The values that take a branch. Edge labels, rules, SQL and counterfactuals all start from here."""
 
 import math
-from collections.abc import Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import lru_cache
@@ -18,6 +18,7 @@ from treeviz.engine.tree.split import NO_BRANCH, SPREAD, Split, Test
 from treeviz.engine.tree.tree import Tree
 
 _FEW_LEVELS = 3
+GLANCE = 500  # levels: more than a label, a cell or a tooltip has room for
 
 
 class Takes(IntEnum):
@@ -162,15 +163,28 @@ def _range_text(span: Range, field: Field, name: str) -> str:
     return f"{field.text(span.low)} {'≤' if span.low_included else '<'} {name or 'x'} {upper}"
 
 
+def _written(levels: Iterable[str]) -> list[str]:
+    return [f"“{level}”" if ", " in level or level == "missing" else level for level in levels]
+
+
 @lru_cache(maxsize=64)
-def level_names(levels: tuple[str, ...]) -> NDArray[Any]:
-    """Each level as a list of levels writes it."""
-    return np.array(
-        [f"“{level}”" if ", " in level or level == "missing" else level for level in levels], object
-    )
+def _all_written(levels: tuple[str, ...]) -> NDArray[Any]:
+    return np.array(_written(levels), object)
 
 
-def _levels_text(group: Levels, field: Field, name: str) -> str:
+def level_names(field: Field, codes: Ints) -> list[str]:
+    """Some levels as a list of levels writes them."""
+    if len(codes) <= GLANCE < len(field.levels):
+        return _written(map(field.levels.__getitem__, codes.tolist()))
+    return _all_written(field.levels)[codes].tolist()
+
+
+def level_list(names: Sequence[str], count: int) -> str:
+    """The first names of so many."""
+    return ", ".join(names) + f" +{count - len(names):,} more" * (count > len(names))
+
+
+def _levels_text(group: Levels, field: Field, name: str, most: int | None) -> str:
     codes = group.listed(len(field.levels))
     if len(codes) == len(field.levels) > _FEW_LEVELS:  # the other side of a split on missingness
         return f"{name} has any known level" if name else "any known level"
@@ -179,26 +193,28 @@ def _levels_text(group: Levels, field: Field, name: str) -> str:
         low, high = (first or -math.inf), (last if last < len(field.levels) - 1 else math.inf)
         if (low, high) != (-math.inf, math.inf):
             return _range_text(Range(group.column, low, high, True, True), field, name)
-    names = level_names(field.levels)[codes].tolist()
-    text = ", ".join(names)
+    names = level_names(field, codes[:most])
+    text = level_list(names, len(codes))
     return (
         text if not name or not names else f"{name} = {text}" if len(names) == 1 else f"{name} in {{{text}}}"
     )
 
 
-def condition_text(condition: Condition, field: Field, *, named: bool = True, defaults: bool = False) -> str:
+def condition_text(
+    condition: Condition, field: Field, *, named: bool = True, defaults: bool = False, most: int | None = None
+) -> str:
     """ "age < 30 or missing", or without the name as on an edge.
 
-    Every level of the training table that takes the branch is listed, unless all of many take it. With
-    `defaults`, the text also owns missing values and new levels that come here only because this is the
-    largest branch.
+    Every level of the training table that takes the branch is listed, unless all of many take it, or more
+    than `most` do. With `defaults`, the text also owns missing values and new levels that come here only because
+    this is the largest branch.
     """
     name = field.name if named else ""
     least = Takes.BY_DEFAULT if defaults else Takes.YES
     if isinstance(condition, Range):
         parts = [] if condition.is_empty else [_range_text(condition, field, name)]
     else:
-        parts = [text for text in [_levels_text(condition, field, name)] if text]
+        parts = [text for text in [_levels_text(condition, field, name, most)] if text]
         parts += ["a new level"] * (condition.others >= least)
     if condition.missing >= least or (not parts and condition.missing):
         parts.append("missing")
@@ -207,7 +223,11 @@ def condition_text(condition: Condition, field: Field, *, named: bool = True, de
     return " or ".join(parts) or f"{name} {'has ' * named}no value".strip()
 
 
-def rule_text(rule: list[Condition], schema: Schema, *, defaults: bool = False) -> str:
+def rule_text(
+    rule: list[Condition], schema: Schema, *, defaults: bool = False, most: int | None = None
+) -> str:
     """Conditions joined by "and". The root's rule is "all rows"."""
-    texts = [condition_text(part, schema.predictors[part.column], defaults=defaults) for part in rule]
+    texts = [
+        condition_text(part, schema.predictors[part.column], defaults=defaults, most=most) for part in rule
+    ]
     return " and ".join(f"({t})" if " or " in t and len(texts) > 1 else t for t in texts) or "all rows"

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from treeviz.engine.arrays import Floats, Ints, Tags, floats, ints, tags
 
 NO_BRANCH = -1  # the split cannot place the value: try the surrogates, then the node's fallback
 SPREAD = -2  # as a fallback: go down every branch, weighted by its size
+_LONG = 5_000  # keys, from which a split is worth keeping once it has been unpacked
 
 
 class Test(IntEnum):
@@ -111,8 +113,19 @@ class SplitTable:
     def __len__(self) -> int:
         return len(self.column)
 
+    @cached_property
+    def _long_splits(self) -> dict[int, Split]:
+        return {}
+
     def __getitem__(self, index: int) -> Split:
         span = slice(self.key_start[index], self.key_start[index + 1])
+        if span.stop - span.start < _LONG:
+            return self._split(index, span)
+        if index not in self._long_splits:
+            self._long_splits[index] = self._split(index, span)
+        return self._long_splits[index]
+
+    def _split(self, index: int, span: slice) -> Split:
         return Split(
             int(self.column[index]),
             Test(self.test[index]),

@@ -22,6 +22,8 @@ from treeviz.ui.canvas.drawing import brush, draw, path_of, pen, prepare
 
 _DIRECT_ZOOM = 1.6  # above this, so few cards are in view that none is kept as an image
 _RENDER_SECONDS = 0.004  # of a frame in motion, for cards not yet drawn at this zoom
+_STILL_RENDER_SECONDS = 0.016  # of any other frame; the next one follows at once
+_STILL_MS = 90
 _SMOOTH_EDGES = 36  # in motion, further edges are drawn as hairlines
 _KEPT = 700
 _BLEED = 48  # how far a badge may reach past a node's extent
@@ -42,6 +44,10 @@ class Accents:
     marked: Ints = field(default_factory=_no_nodes)
     found: Ints = field(default_factory=_no_nodes)
     changed: Ints = field(default_factory=_no_nodes)
+
+
+def _among(near: Ints, indices: Ints) -> list[int]:
+    return np.sort(near[np.isin(near, indices, kind="table")]).tolist() if len(indices) else []
 
 
 def rect_of(area: Area) -> QRectF:
@@ -67,7 +73,7 @@ class TreeItem(QGraphicsObject):
         self._edges: dict[int, tuple[QPainterPath, QPen]] = {}
         self._last: QTransform | None = None
         self._unfinished = False
-        self._still = QTimer(self, singleShot=True, interval=90)
+        self._still = QTimer(self, singleShot=True)
         self._still.timeout.connect(self._settle)
 
     def show_painter(self, painter: Painter | None) -> None:
@@ -98,6 +104,11 @@ class TreeItem(QGraphicsObject):
         self.accents = replace(self.accents, **accents)  # type: ignore[arg-type]
         self.update()
 
+    @property
+    def is_drawn(self) -> bool:
+        """Whether the last frame had every card and edge in full."""
+        return not self._unfinished
+
     def draw_in_full(self) -> None:
         """The next frame is not one of a movement."""
         self._last = None
@@ -106,7 +117,8 @@ class TreeItem(QGraphicsObject):
     def _settle(self) -> None:
         if self._unfinished:
             self.draw_in_full()
-        self.settled.emit()
+        else:
+            self.settled.emit()
 
     def boundingRect(self) -> QRectF:
         return self._bounds
@@ -123,7 +135,7 @@ class TreeItem(QGraphicsObject):
         self._unfinished = False
         if widget is not None:
             self._last = transform
-            self._still.start()
+            self._still.start(_STILL_MS)
         painter.save()
         prepare(painter)
         if min(transform.m11(), transform.m22()) < CARD_ZOOM:
@@ -151,7 +163,7 @@ class TreeItem(QGraphicsObject):
                 self._edges[index] = path_of(edge), pen(edge.colour, round(edge.thickness, 1))
             path, stroke = self._edges[index]
             painter.strokePath(path, hairline if moving and rank >= _SMOOTH_EDGES else stroke)
-        draw(painter, filter(None, map(source.lit_edge, np.intersect1d(near, self._lit).tolist())))
+        draw(painter, filter(None, map(source.lit_edge, _among(near, self._lit))))
         if len(self._edges) > 8 * _KEPT:
             self._edges = {}
 
@@ -164,7 +176,7 @@ class TreeItem(QGraphicsObject):
             (accents.found, mix(palette.canvas, "#f5c518", 0.8)),
             (accents.marked, palette.path),
         ):
-            among = np.intersect1d(near, indices).tolist() if len(indices) else []
+            among = _among(near, indices)
             draw(painter, [source.outline(index, "", 0, 4)._replace(fill=colour) for index in among])
         if on_screen and painter.worldTransform().m11() <= _DIRECT_ZOOM:
             self._paint_images(painter, source, near.tolist(), moving)
@@ -181,13 +193,15 @@ class TreeItem(QGraphicsObject):
         """Each card is drawn once for a zoom. In motion, one drawn for another zoom stands in meanwhile."""
         transform, ratio = painter.worldTransform(), painter.device().devicePixelRatioF()
         scale = transform.m11() * ratio
-        deadline = time.perf_counter() + _RENDER_SECONDS if moving else math.inf
+        deadline = time.perf_counter() + (_RENDER_SECONDS if moving else _STILL_RENDER_SECONDS)
         for index in sorted(near, key=self._images.__contains__):
             if self._images.get(index, (0,))[0] != scale:
                 if time.perf_counter() < deadline:
                     self._images[index] = _image(source, index, scale, ratio)
                 else:
                     self._unfinished = True
+        if self._unfinished and not moving:
+            self._still.start(0)
         painter.save()
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

@@ -63,10 +63,10 @@ class Later(QWidget):
             self.built.emit()
         return self.pane
 
-    def _load(self) -> None:
-        import_module(self._module)
+    def _loaded(self, _: object) -> None:
         self._workspace.turns.queue(self.build, first=True)
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self.pane is None:
-            self._workspace.turns.queue(self._load)
+        if self.pane is None:  # on a worker, since the import may wait for the disk
+            module = self._module
+            self._workspace.request(f"import:{module}", lambda _: import_module(module), self._loaded)

@@ -82,15 +82,11 @@ class FileCommands(QObject):
             and study.table.path is not None
             and study.table.path.parent != resource("samples")
         ):
-            self._add_to_recent(study.table.path)
-
-    def _add_to_recent(self, path: Path) -> None:
-        """On a worker, since writing the preferences waits for the disk."""
-        self._workspace.request("recent", lambda _: remember_file(path), lambda _: None, must_finish=True)
+            remember_file(study.table.path)
 
     def _remember_project(self) -> None:
         if self.projects.path is not None and not self.projects.modified:
-            self._add_to_recent(self.projects.path)
+            remember_file(self.projects.path)
 
     def notes(self) -> tuple[str, ...]:
         """What was decided about the rows on screen."""

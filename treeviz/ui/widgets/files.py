@@ -7,20 +7,22 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from treeviz.ui.preferences import preferences
+from treeviz.ui.preferences import preferences, remember
+from treeviz.ui.right_of_way import right_of_way
 
 
 def _dialog(
     parent: QWidget, title: str, filters: Sequence[str], use: Callable[[Path], object]
 ) -> QFileDialog:
-    dialog = QFileDialog(parent.window(), title, str(preferences().value("folder", "")))
+    right_of_way().claim()
+    dialog = QFileDialog(parent.window(), title, preferences().folder)
     dialog.setObjectName("file_dialog")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setNameFilters(filters)
 
     def chosen() -> None:
         path = Path(dialog.selectedFiles()[0])
-        preferences().setValue("folder", str(path.parent))
+        remember(folder=str(path.parent))
         use(path)
 
     dialog.accepted.connect(chosen)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from treeviz.ui import theme
+from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.workspace import Workspace
 
 MARGIN = 14  # around a panel's contents
@@ -42,6 +43,7 @@ class Pane(QWidget):
     def catch_up(self) -> None:
         if self._stale:
             self._stale = False
+            right_of_way().claim()
             self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:

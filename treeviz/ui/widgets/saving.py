@@ -1,6 +1,8 @@
 """The context menu by which every plot and table exports itself."""
 
-from collections.abc import Callable, Mapping, Sequence
+import csv
+import io
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -73,14 +75,15 @@ def check_copied(cells: int) -> None:
         raise TreevizError("These are too many rows to copy. Right-click the list to export them instead.")
 
 
-def _as_text(columns: Columns) -> str:
-    import csv
-    import io
+def copy_cells(workspace: Workspace, rows: Callable[[], Iterable[Iterable[Any]]]) -> None:
+    """As a spreadsheet takes them. `rows` runs on a worker."""
 
-    check_copied(sum(map(len, columns.values())))
-    text = io.StringIO()
-    csv.writer(text, "excel-tab").writerows(paced(chain([columns], zip(*columns.values(), strict=True))))
-    return text.getvalue()
+    def as_text(_: Watch) -> str:
+        text = io.StringIO()
+        csv.writer(text, "excel-tab").writerows(paced(rows()))
+        return text.getvalue()
+
+    workspace.request("copy", as_text, QGuiApplication.clipboard().setText, label="Copying")
 
 
 def _workspace_of(widget: QWidget) -> Workspace:
@@ -104,21 +107,24 @@ def add_picture_actions(menu: QMenu, widget: QWidget, paint: Paint) -> None:
     )
 
 
-def add_table_actions(menu: QMenu, widget: QWidget, columns: Columns | Callable[[], Columns]) -> None:
-    """A long table gives a function, which runs on a worker and must hold no QObject."""
+def add_table_actions(
+    menu: QMenu, widget: QWidget, columns: Columns | Callable[[], Columns], cells: int = 0
+) -> None:
+    """A long table gives its number of cells and a function, which runs on a worker and must hold no QObject."""
     name, workspace = widget.accessibleName() or "table", _workspace_of(widget)
 
     def made() -> Columns:
         return columns() if callable(columns) else columns
 
-    def copy() -> None:
-        show = QGuiApplication.clipboard().setText
-        workspace.request("copy", lambda _: _as_text(made()), show, label="Copying")
+    def rows() -> Iterable[Iterable[Any]]:
+        check_copied(cells if callable(columns) else sum(map(len, columns.values())))
+        table = made()
+        return chain([table], zip(*table.values(), strict=True))
 
     def save(path: Path) -> None:
         workspace.export(path, lambda to, watch: save_columns(to, made(), watch))
 
-    menu.addAction("Copy figures", copy)
+    menu.addAction("Copy figures", partial(copy_cells, workspace, rows))
     menu.addAction(
         "Export figures…", lambda: ask_to_save(widget, "Export figures", name, TABLE_FILTERS, save)
     )

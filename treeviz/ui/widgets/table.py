@@ -168,7 +168,8 @@ class ResultTable(QTableView):
         menu, index = popup_menu(self), self.indexAt(event.pos())
         self.menu_opening.emit(menu, self._model.order[index.row()] if index.isValid() else -1)
         menu.addSeparator()
-        add_table_actions(menu, self, partial(_columns, self.series, self._model.order))
+        order = self._model.order
+        add_table_actions(menu, self, partial(_columns, self.series, order), len(order) * len(self.series))
         menu.popup(event.globalPos())
 
 

@@ -20,7 +20,7 @@ from treeviz.engine.learners.growth.problem import Problem
 from treeviz.engine.learners.learner import Training
 from treeviz.engine.tree.split import NO_BRANCH, SPREAD, SplitTable, starts
 from treeviz.engine.tree.tree import Tree
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, one_by_one
 
 MOST_FIXED_LEVELS = 256  # past this, C4.5 gives a branch only to the levels that a node has
 APART = 1e-5  # C4.5 does not part values this close, unless that is over a thousandth of the column's range
@@ -82,7 +82,10 @@ class Grower:
             line=line,
             order=order,
             apart=floats(
-                [_apart(data.x[c], o) * (method == C45) for c, o in zip(columns, order, strict=True)]
+                [
+                    _apart(data.x[c], o) * (method == C45)
+                    for c, o in zip(one_by_one(columns), order, strict=True)
+                ]
             ),
             categories=categories,
             fixed_start=starts([len(codes) for codes in fixed] or [0] * len(categories.columns)),
@@ -121,7 +124,9 @@ class Grower:
 
 def _levels_seen(categories: Categories, rows: Ints) -> list[Ints]:
     lines = zip(categories.codes, categories.levels, strict=True)
-    return [ints(np.flatnonzero(np.bincount(codes.take(rows))[:levels])) for codes, levels in lines]
+    return [
+        ints(np.flatnonzero(np.bincount(codes.take(rows))[:levels])) for codes, levels in one_by_one(lines)
+    ]
 
 
 def _apart(values: Floats, order: RowList) -> float:

@@ -13,6 +13,7 @@ from treeviz.diagram.reading_order import left_to_right
 from treeviz.engine.explain.importance import importance
 from treeviz.engine.explain.leaves import RuleBook, leaf_figures
 from treeviz.engine.fitting import Shown, Source
+from treeviz.engine.tree.conditions import GLANCE
 from treeviz.engine.watch import Watch
 from treeviz.engine.wording import amount, counted, figure, percent
 from treeviz.ui.selection import RowSet
@@ -120,7 +121,7 @@ class LeavesPane(Pane):
             self._book,
         )
         assert book is not None
-        rule = lru_cache(200)(lambda node: left_to_right(book.text(node)[:_LONGEST_RULE]))
+        rule = lru_cache(200)(lambda node: left_to_right(book.text(node, GLANCE)[:_LONGEST_RULE]))
         classes, nodes = model.schema.classes, leaves.nodes
         error = np.full(len(nodes), np.nan) if scores is None else scores.error[nodes]
         rows = Series("Rows", shown.tree.n[nodes], amount, "Training rows")

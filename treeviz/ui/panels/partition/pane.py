@@ -10,6 +10,7 @@ from treeviz.diagram.text import shorten
 from treeviz.engine.explain.node import node_rule
 from treeviz.engine.explain.partition import best_columns
 from treeviz.engine.fitting import Fit, Source
+from treeviz.engine.tree.conditions import GLANCE
 from treeviz.engine.watch import Watch
 from treeviz.ui.panels.partition.picture import Picture, draw, held_text, legend_of, surface_patches
 from treeviz.ui.panels.partition.plot import Patches, PlanePlot
@@ -202,6 +203,6 @@ class PartitionPane(Pane):
         elif shown and picture.regions and (node := picture.regions.node_at(x, y)) is not None:
             lines += [
                 f"{shown.node_name(node)}: {shown.model.prediction_text(node)}",
-                node_rule(shown.model, node).replace("  and  ", "\nand "),
+                node_rule(shown.model, node, most=GLANCE).replace("  and  ", "\nand "),
             ]
         return "\n".join(lines)

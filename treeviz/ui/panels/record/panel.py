@@ -66,8 +66,7 @@ class RecordPanel(Pane):
             source.changed.connect(self._change_value)
         for box in (self._change, self._values):
             box.lock_set.connect(self._lock)
-        self._values.outdated.connect(self._show_values)
-        self._values.unfinished.connect(self.invalidate)
+        self._values.outdated.connect(self._show_values_soon)
         self._change.unlocked.connect(partial(self._set_locked, ()))
         self._change.goal_chosen.connect(self._aim)
         self._change.tried.connect(self._try)
@@ -117,14 +116,17 @@ class RecordPanel(Pane):
         if fit is None or record is None:
             return
         self._restore.setVisible(bool(record.edited) and record.source is not None)
+        self._show_values()
         if shown is None or record.source is None:  # its values are then the only way to ask "what if"
             self._values.open_once()
-        self._show_values()
         if shown is not None and self._path is not None:
             self._show_path(fit, shown, record, self._path)
             self._ask(fit, shown, record, self._path)
             if self._selection.step is not None:
                 QTimer.singleShot(0, self._steps, self._steps.reveal_next)  # once the steps are laid out
+
+    def _show_values_soon(self) -> None:
+        self.workspace.turns.queue(self._show_values)
 
     def _show_values(self) -> None:
         fit, shown, record = self.workspace.fit, self.workspace.shown, self._selection.record

@@ -14,7 +14,7 @@ from treeviz.engine.explain.phrases import outcome_text, step_condition, step_no
 from treeviz.engine.explain.scale import Scale
 from treeviz.engine.explain.trace import Step, Trace
 from treeviz.engine.models.tree_model import TreeModel
-from treeviz.engine.tree.conditions import Range, condition_of
+from treeviz.engine.tree.conditions import GLANCE, Range, condition_of
 from treeviz.engine.wording import counted, percent
 from treeviz.ui import theme
 from treeviz.ui.panels.record.editor import ValueEditor
@@ -101,7 +101,7 @@ class _StepRow(QWidget):
         field, tree = model.schema.predictors[step.column], model.tree
         self.name.setText(field.name)
         self.editor.show_value(step.column, field, record)
-        self.condition.setText(left_to_right(step_condition(model, step, named=False)))
+        self.condition.setText(left_to_right(step_condition(model, step, named=False, most=GLANCE)))
         self.note.setText(left_to_right(step_note(model, path, step)))
         self.note.setVisible(bool(self.note.text()))
         self.bar.show_node(model, step.child)

@@ -53,8 +53,7 @@ class _ValueRow(QWidget):
 class ValuesFold(Fold):
     changed = Signal(int, float, str)  # the arguments of `Record.with_value`
     lock_set = Signal(str, bool)
-    outdated = Signal()  # it was opened or searched, and wants `show_values` again
-    unfinished = Signal()  # it wants that in a later turn, to build more of its rows
+    outdated = Signal()  # it was opened or searched, or has more rows to build: it wants `show_values` again
 
     def __init__(self) -> None:
         super().__init__("All values")
@@ -98,7 +97,7 @@ class ValuesFold(Fold):
         self._rest.setText(f"Search for the other {counted(len(found) - len(listed), 'column')}.")
         self._rest.setVisible(len(found) > len(listed))
         if len(self._rows) < len(listed):
-            self.unfinished.emit()
+            self.outdated.emit()
 
     def _add_row(self) -> None:
         line = _ValueRow()

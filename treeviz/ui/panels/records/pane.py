@@ -1,19 +1,18 @@
 """The Records pane: training or test rows, filtered by the selection, by result and by text."""
 
-import csv
-import io
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QVBoxLayout, QWidget
 
 from treeviz.engine.arrays import Ints
 from treeviz.engine.data.table import Column
 from treeviz.engine.data.typing import values_array
 from treeviz.engine.fitting import Source
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, one_by_one
 from treeviz.engine.wording import counted, percent
 from treeviz.ui.panels.records.listing import Listing, Part, Query, make_listing
 from treeviz.ui.panels.records.view import RecordsView, cell_text
@@ -21,7 +20,7 @@ from treeviz.ui.selection import RowSet
 from treeviz.ui.test_data import add_test_actions
 from treeviz.ui.widgets.files import ask_to_save
 from treeviz.ui.widgets.pane import MARGIN, Pane
-from treeviz.ui.widgets.saving import TABLE_FILTERS, check_copied
+from treeviz.ui.widgets.saving import TABLE_FILTERS, check_copied, copy_cells
 from treeviz.ui.widgets.text import ElidedLabel, button, menu_button, menu_text, named, popup_menu, row
 from treeviz.ui.workspace import Workspace
 
@@ -246,23 +245,17 @@ class RecordsPane(Pane):
         if listing is None or not len(rows):
             return
         check_copied(len(rows) * len(listing.columns))
-        self.workspace.request(
-            "records:copy", partial(_as_text, listing, rows), QGuiApplication.clipboard().setText
-        )
+        copy_cells(self.workspace, partial(_texts, listing, rows))
 
     def _export(self, listing: Listing) -> None:
         start = partial(self.workspace.export, write=partial(_write, listing))
         ask_to_save(self, "Export the listed rows", f"{listing.query.source} rows", TABLE_FILTERS, start)
 
 
-def _as_text(listing: Listing, rows: Ints, watch: Watch) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, "excel-tab")
-    writer.writerow(listed.column.name for listed in listing.columns)
-    for each in rows.tolist():
-        watch.check()
-        writer.writerow(cell_text(listed, each) for listed in listing.columns)
-    return text.getvalue()
+def _texts(listing: Listing, rows: Ints) -> Iterator[list[str]]:
+    yield [listed.column.name for listed in listing.columns]
+    for each in one_by_one(rows.tolist()):
+        yield [cell_text(listed, each) for listed in listing.columns]
 
 
 def _write(listing: Listing, path: Path, watch: Watch) -> None:

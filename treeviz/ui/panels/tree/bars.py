@@ -174,7 +174,7 @@ class Replay(_Bar):
         self._view.untrim()
         layout = self._view.placed
         assert layout is not None
-        inner = layout.nodes[np.unique(layout.parent[1:])]
+        inner = layout.nodes[layout.inner]
         self._splits = inner[np.argsort(layout.typeset.diagram.depth[inner], kind="stable")]
         self._timer.setInterval(max(100, min(_SPLIT_MS, _LONGEST_REPLAY_MS // len(inner))))
         self._stride = max(1, len(inner) * self._timer.interval() // _LONGEST_REPLAY_MS)
