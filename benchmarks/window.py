@@ -29,15 +29,35 @@ print(export_text(DecisionTreeClassifier().fit(rows.drop(columns="y"), rows["y"]
 """
 
 
+def _run(module: str, *arguments: object, **environment: str) -> str:
+    with tempfile.TemporaryDirectory() as home:
+        settings = {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home, **environment}
+        command = [sys.executable, "-m", module, *map(str, arguments)]
+        return subprocess.check_output(command, env=os.environ | settings, text=True)
+
+
 def _launch(path: Path, **environment: str) -> tuple[float, float]:
     """Seconds to the window's first paint, and to the tree's."""
-    settings = {"XDG_CONFIG_HOME": str(path.parent), "XDG_DATA_HOME": str(path.parent), **environment}
     start = time.time()
-    printed = subprocess.check_output(
-        [sys.executable, "-m", "benchmarks.launch", path], env=os.environ | settings
-    )
+    printed = _run("benchmarks.launch", path, **environment)
     window, tree = (float(line) - start for line in printed.split())
     return window, tree
+
+
+def _quitting(path: Path, after: float, **environment: str) -> tuple[float, str]:
+    """Seconds from closing the window until the process has ended, and what it was doing."""
+    printed = _run("benchmarks.leaving", after, path, **environment)
+    ended, (closed, *doing) = time.time(), printed.split()
+    return ended - float(closed), " ".join(doing) or "idle"
+
+
+def _leaving(report: Report, small: Path, large: Path) -> None:
+    report.section("From Quit until the process has ended")
+    for after in (0.3, 1.5, 4, 14):
+        taken, doing = _quitting(large, after)
+        report.value(doing, 1000 * taken, "ms", limit=200)
+    taken, _ = _quitting(small, 3, NUMBA_CACHE_DIR=str(small.parent / "nothing compiled yet"))
+    report.value("compiling", 1000 * taken, "ms", limit=200)
 
 
 def _starting(report: Report, folder: Path) -> None:
@@ -161,6 +181,7 @@ def run(report: Report) -> None:
         _starting(report, folder)
         for size in (5_000, rows):
             table(size, categories=4, missing=0.02).round(5).to_csv(folder / f"mixed {size}.csv", index=False)
+        _leaving(report, folder / "mixed 5000.csv", folder / f"mixed {rows}.csv")
         with open_window(folder) as window:
             for act in _actions(window, folder / "mixed 5000.csv").values():
                 watched(window, act)  # compiles what the actions need

@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import TracebackType
+from typing import NoReturn
 
 from PySide6.QtCore import QEventLoop, QThread, QTimer
 from PySide6.QtWidgets import QApplication
@@ -16,6 +17,8 @@ from PySide6.QtWidgets import QApplication
 from treeviz.engine.errors import TreevizError
 from treeviz.engine.learners.growth.warm_up import share_first_compilation
 from treeviz.failures import describe_failure
+from treeviz.ui.canvas.drawing import forget_fonts
+from treeviz.ui.preferences import wait_until_written
 from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.window import MainWindow
 
@@ -110,6 +113,15 @@ def run_window(
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     with hosting(window):
         app.exec() if owns_process else loop.exec()
-    if owns_process and not window.workspace.jobs.close(0):
-        os._exit(0)  # a compiler or a library's solver cannot be interrupted, and has nothing to save
+    if owns_process:
+        _leave(app, window)
     return window
+
+
+def _leave(app: QApplication, window: MainWindow) -> NoReturn:
+    """Taking the interpreter apart would take half a second, and a compiler or a solver cannot be interrupted."""
+    wait_until_written()
+    if window.workspace.jobs.close(0):
+        forget_fonts()
+        app.shutdown()  # Qt hands what was copied over to the system
+    os._exit(0)

@@ -1,0 +1,24 @@
+"""`python -m benchmarks.leaving SECONDS FILE`: run `treeviz FILE`, close it after so long, and print when, and during what."""
+
+import sys
+import time
+
+from PySide6.QtCore import QTimer
+
+from treeviz import cli
+from treeviz.ui.window import MainWindow
+
+_SECONDS = float(sys.argv.pop(1))
+
+
+def _show(window: MainWindow) -> None:
+    def leave() -> None:
+        print(time.time(), *(job.label for job in window.workspace.jobs.running), flush=True)
+        window.close()
+
+    QTimer.singleShot(round(1000 * _SECONDS), leave)
+    window.setVisible(True)
+
+
+MainWindow.show = _show
+cli.main()
