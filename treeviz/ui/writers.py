@@ -6,6 +6,7 @@ Qt's writers do not all report a full disk, so they write to memory and Python w
 from collections.abc import Callable
 from pathlib import Path
 
+import shiboken6
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPoint, QRect, QSize, QSizeF
 from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 
@@ -85,6 +86,9 @@ def pdf_bytes(page: QPageSize, title: str, paint: Callable[[QPainter, QPdfWriter
     writer.setCreator("treeviz")
     writer.setPageSize(page)
     writer.setPageMargins(QMarginsF())
-    with QPainter(writer) as painter:
+    painter = QPainter(writer)
+    try:
         paint(painter, writer)
+    finally:
+        shiboken6.delete(painter)  # `end` would hold the GIL while the last page and the fonts are packed
     return bytes(buffer.data().data())

@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from tests.ui.driving import click, find
 from treeviz.diagram.colours import class_colour
 from treeviz.engine.watch import Watch
-from treeviz.ui.widgets.saving import picture_writer
+from treeviz.ui.widgets.recording import Recording
 from treeviz.ui.workspace import Rival
 
 INF = float("inf")
@@ -31,7 +31,7 @@ def test_the_plane_is_linked_both_ways_to_the_selection(window, opened, settle, 
     QTest.mouseDClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=plot.pixel_of(6.9, 2.3))
     assert selection.record.row == 118
     settle()
-    picture_writer(tmp_path / "plane.svg", plot.size(), plot.paint_picture)(tmp_path / "plane.svg", Watch())
+    Recording(plot.size(), plot.paint_picture).write(tmp_path / "plane.svg", Watch())
     assert "versicolor" in (tmp_path / "plane.svg").read_text()
 
     find(window, "partition_up").setCurrentIndex(1)

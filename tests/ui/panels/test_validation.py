@@ -15,7 +15,7 @@ from treeviz.engine.fitting import Source
 from treeviz.engine.watch import Watch
 from treeviz.engine.wording import percent
 from treeviz.ui import theme
-from treeviz.ui.widgets.saving import picture_writer
+from treeviz.ui.widgets.recording import Recording
 
 TABLE = frame(300).replace({"y": {"A": "<b>low</b> & co"}})
 
@@ -222,7 +222,7 @@ def test_the_confusion_matrix_tells_long_class_names_apart(window, opened, count
 def test_an_exported_plot_keeps_the_size_of_its_dots(window, opened, tmp_path):
     opened("iris")
     plot, accent = find(window, "fold_errors"), QColor(theme.palette().accent).rgb()
-    picture_writer(tmp_path / "folds.png", plot.size(), plot.paint_picture)(tmp_path / "folds.png", Watch())
+    Recording(plot.size(), plot.paint_picture).write(tmp_path / "folds.png", Watch())
     images = plot.grab().toImage(), QImage(str(tmp_path / "folds.png"))
     on_screen, saved = ((np.frombuffer(image.constBits(), np.uint32) == accent).mean() for image in images)
     assert 0 < on_screen <= saved < 2 * on_screen

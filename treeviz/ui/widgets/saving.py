@@ -8,54 +8,20 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QRectF, QSize, QSizeF
-from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from treeviz.diagram.picture import Medium
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.files import write_bytes
 from treeviz.engine.watch import Watch, paced
-from treeviz.ui import theme
 from treeviz.ui.widgets.files import ask_to_save
+from treeviz.ui.widgets.recording import Paint, Recording
 from treeviz.ui.workspace import Workspace
-from treeviz.ui.writers import medium_of, page_of, painted_image, pdf_bytes, png_bytes, svg_bytes
 
 Columns = Mapping[str, Sequence[Any]]
-Paint = Callable[[QPainter, QRectF], None]
 
 PICTURE_FILTERS = ("PNG image (*.png)", "SVG drawing (*.svg)", "PDF document (*.pdf)")
 TABLE_FILTERS = ("CSV (*.csv)", "Excel workbook (*.xlsx)", "Parquet (*.parquet)")
 _MOST_COPIED = 200_000  # cells
-_SHARPNESS = 3  # image pixels for each pixel on screen
-
-
-def _draw(size: QSize, paint: Paint, painter: QPainter) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    area = QRectF(0, 0, size.width(), size.height())
-    painter.fillRect(area, QColor(theme.palette().surface))
-    paint(painter, area)
-
-
-def _image(size: QSize, paint: Paint) -> QImage:
-    return painted_image(QSizeF(size), _SHARPNESS, theme.palette().surface, partial(_draw, size, paint))
-
-
-def picture_writer(path: Path, size: QSize, paint: Paint) -> Callable[[Path, Watch], None]:
-    """Paints at once, and leaves the packing and the disk to what it returns."""
-    medium, draw = medium_of(path), partial(_draw, size, paint)
-    content: QImage | bytes
-    if medium is Medium.IMAGE:
-        content = _image(size, paint)
-    elif medium is Medium.DRAWING:
-        content = svg_bytes(size, draw)
-    else:
-        content = pdf_bytes(page_of(QSizeF(size)), path.stem, lambda painter, _: draw(painter))
-    return partial(_write_picture, content)
-
-
-def _write_picture(content: QImage | bytes, path: Path, _: Watch) -> None:
-    write_bytes(path, png_bytes(content) if isinstance(content, QImage) else content)
 
 
 def save_columns(path: Path, columns: Columns, watch: Watch | None = None) -> None:
@@ -99,9 +65,14 @@ def add_picture_actions(menu: QMenu, widget: QWidget, paint: Paint) -> None:
     name = widget.accessibleName() or "plot"
 
     def save(path: Path) -> None:
-        _workspace_of(widget).export(path, picture_writer(path, widget.size(), paint))
+        _workspace_of(widget).export(path, Recording(widget.size(), paint).write)
 
-    menu.addAction("Copy picture", lambda: QGuiApplication.clipboard().setImage(_image(widget.size(), paint)))
+    def copy() -> None:
+        _workspace_of(widget).request(
+            "copy", Recording(widget.size(), paint).image, QGuiApplication.clipboard().setImage
+        )
+
+    menu.addAction("Copy picture", copy)
     menu.addAction(
         "Export picture…", lambda: ask_to_save(widget, "Export picture", name, PICTURE_FILTERS, save)
     )

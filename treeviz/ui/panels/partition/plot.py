@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import NDArray
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -32,6 +33,7 @@ from treeviz.ui.widgets.plot import Plot
 from treeviz.ui.widgets.text import tooltip
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star")  # so that colour is not the only cue
+_ROUNDS = 40  # in each, every group draws some points: none covers the others, and the brush seldom changes
 _TINT = 0.17
 _REACH = 6  # pixels within which the pointer is on a point
 _LEGEND = 19  # pixels above the plot
@@ -45,6 +47,14 @@ class Patches:
     box: Floats
     colours: Sequence[str]
     names: Sequence[str] = ()  # with names, they are also given borders
+
+
+@dataclass(frozen=True, eq=False)
+class _Dots:
+    places: Floats  # [2, point]
+    brushes: NDArray[Any]
+    symbols: NDArray[Any]
+    size: float
 
 
 class _Layer(QGraphicsWidget):
@@ -83,6 +93,8 @@ class PlanePlot(Plot):
         self.describe: Callable[[float, float, int | None], str] = lambda x, y, point: ""
         self._pressed, self._shapes = QPoint(), True
         self._under = _Layer(self.getViewBox(), -10, self._paint_patches)
+        self._dots: _Dots | None = None
+        self._exported = _Layer(self.getViewBox(), -5, self._paint_exported_dots)
         self._over = _Layer(self.getViewBox(), 10, self._paint_marks)
         self._points, self._record = pg.ScatterPlotItem(pen=None), pg.ScatterPlotItem(size=14, brush=None)
         self._record.setZValue(20)
@@ -114,17 +126,43 @@ class PlanePlot(Plot):
         """Each point has the colour of its group. Those that are not `solid` are faint, and lie behind."""
         assert self.plane is not None
         self._shapes = shapes
-        order, count = np.argsort(solid, kind="stable"), len(group)
+        count = len(group)
+        order = np.lexsort((group, np.arange(count) * _ROUNDS // max(count, 1), solid))
         brushes = np.empty((2, len(colours)), object)
         for strong, alpha in enumerate((45, 230 if count < 600 else 170)):
             brushes[strong] = [pg.mkBrush(f"{colour}{alpha:02x}") for colour in colours]
-        self._points.setData(
-            *self.plane.points[:, order],
-            brush=brushes[solid[order].astype(int), group[order]],
-            symbol=np.array(SYMBOLS, object)[group[order] % len(SYMBOLS)] if shapes and count else "o",
-            size=6.5 if count < 200 else 5 if count < 600 else 4,
-            pen=None,
+        self._dots = dots = _Dots(
+            self.plane.points[:, order],
+            brushes[solid[order].astype(int), group[order]],
+            np.array(SYMBOLS, object)[group[order] % len(SYMBOLS) * shapes],
+            6.5 if count < 200 else 5 if count < 600 else 4,
         )
+        symbol = dots.symbols if shapes and count else "o"
+        self._points.setData(*dots.places, brush=dots.brushes, symbol=symbol, size=dots.size, pen=None)
+
+    def paint_picture(self, painter: QPainter, area: QRectF) -> None:
+        self._points.hide()  # pyqtgraph takes three times as long to export them
+        try:
+            super().paint_picture(painter, area)
+        finally:
+            self._points.show()
+
+    def _paint_exported_dots(self, painter: QPainter) -> None:
+        if self._dots is None or self._points.isVisible():
+            return
+        dots, (x, y) = self._dots, self._pixels(*self._dots.places)
+        shapes = {name: QTransform.fromScale(dots.size, dots.size).map(Symbols[name]) for name in SYMBOLS}
+        room = self.getViewBox().rect().adjusted(-dots.size, -dots.size, dots.size, dots.size)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        last = None
+        for across, down, symbol, brush in zip(
+            x.tolist(), y.tolist(), dots.symbols, dots.brushes, strict=True
+        ):
+            if room.contains(across, down):
+                if brush is not last:
+                    painter.setBrush(last := brush)
+                painter.drawPath(shapes[symbol].translated(across, down))
 
     def show_patches(self, patches: Patches, outline: Floats, record: tuple[float, float] | None) -> None:
         self.patches, self.outline = patches, outline
