@@ -1,4 +1,4 @@
-"""`python -m benchmarks.leaving SECONDS FILE`: run `treeviz FILE`, close it after so long, and print when, and during what."""
+"""`python -m benchmarks.leaving SECONDS FILE`: close `treeviz FILE` after so long, and print the time and its jobs."""
 
 import sys
 import time

@@ -109,6 +109,22 @@ def test_thresholds_are_drawn_whole_and_a_shortened_set_counts_the_rest(cards, s
         assert lines[-1].endswith("missing") == (split.missing == branch)
 
 
+def test_a_label_of_thousands_of_levels_counts_those_that_it_does_not_hold():
+    zips = np.arange(6000) % 3000
+    model = fit_study(
+        make_study(
+            pd.DataFrame({"zip": [f"z{code}" for code in zips], "y": zips % 3 > 0}), "y", max_depth=1, cp=None
+        )
+    ).model
+    typeset = Typeset(tree_diagram(model, Display()), Display(), measure)
+    for node in (1, 2):
+        label, count = typeset.diagram.card(node).edge, model.tree.n[node] / 2
+        for text in (label.text, " ".join(typeset.label(label))):
+            assert text.count("z") + int(re.search(r"\+([\d,]+) more", text)[1].replace(",", "")) == count
+        assert label.text.count("z") == 500
+    assert model.tree.n[1:].tolist() in ([2000, 4000], [4000, 2000])
+
+
 @settings(max_examples=10)
 @given(seed=st.integers(0, 10**6))
 def test_following_the_drawn_labels_reaches_the_drawn_counts_and_the_prediction(seed):

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from treeviz.engine.errors import Cancelled
-from treeviz.engine.watch import Watch, paced
+from treeviz.engine.watch import Watch, holding, paced
 
 
 def test_a_call_aside_gives_its_result_or_its_error():
@@ -24,6 +24,16 @@ def test_cancel_does_not_wait_for_a_call_aside():
         watch.aside(stuck)
     assert not ended.is_set()
     released.set()
+
+
+def test_cancel_ends_the_wait_for_another_job_s_lock():
+    watch, lock = Watch(), threading.Lock()
+    with holding(lock):
+        watch.cancel()
+        with pytest.raises(Cancelled):
+            watch.run(lambda _: holding(lock).__enter__())
+        assert lock.locked()
+    assert not lock.locked()
 
 
 def test_a_paced_loop_hears_the_cancel_of_the_job_that_runs_it():

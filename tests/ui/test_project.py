@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
@@ -5,7 +7,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from tests.engine.export.studies import edited_study, write_customers
 from tests.ui.driving import answer_file_dialog, click, wait_until_settled
 from treeviz.engine.project import load_project, save_project
+from treeviz.engine.project_document import part_bytes
+from treeviz.engine.project_draft import Draft
 from treeviz.engine.recipe import Recipe
+from treeviz.engine.watch import current_watch
 from treeviz.ui.canvas.export import svg_text
 from treeviz.ui.project_recovery import recovery_folder
 from treeviz.ui.window import MainWindow
@@ -150,6 +155,28 @@ def test_work_is_recovered_once_its_window_is_gone(qtbot, window, projects, seco
     second.files.projects.save_to(source.with_name("work.treeviz"))
     wait_until_settled(second)
     assert not list(recovery_folder().iterdir())
+
+
+def test_changes_do_not_stop_a_draft_that_is_being_written(qtbot, window, projects, monkeypatch):
+    begun, allowed = [], threading.Event()
+
+    def slowly(part):
+        begun.append(current_watch())
+        allowed.wait(30)
+        return part_bytes(part)
+
+    monkeypatch.setattr("treeviz.engine.project_draft.part_bytes", slowly)
+    projects.draft_timer.setInterval(0)
+    window.workspace.change_recipe("", settings={"max_depth": 1})
+    qtbot.waitUntil(lambda: bool(begun))
+    window.workspace.change_recipe("", settings={"max_depth": 2})
+    qtbot.wait(50)
+    allowed.set()
+    assert not begun[0].cancelled
+    wait_for_draft(qtbot, projects)
+    qtbot.waitUntil(lambda: not projects.draft_timer.isActive() and not window.workspace.jobs.running)
+    [folder] = recovery_folder().glob("*/")
+    assert Draft(folder).read()[0].recipe.settings == {"max_depth": 2}
 
 
 def test_reloading_a_changed_file_keeps_settings_types_and_edits(window, workspace, source, settle):

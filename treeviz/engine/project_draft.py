@@ -4,6 +4,7 @@ import secrets
 import shutil
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,16 +42,20 @@ class Draft:
         self._discarded = False
 
     def write(self, study: Study, view: Mapping[str, Any], about: About) -> None:
-        with self._lock:
+        try:
+            with self._lock:
+                if not self._discarded:
+                    self._write(study, view, about)
+        finally:
             if self._discarded:
-                return
-            names = {part: self._written.get(part) or self._add(part) for part in parts_of(study).values()}
-            self._put(_ABOUT, msgspec.json.encode(about))
-            self._put(DOCUMENT, document_bytes(study, view, {name: part for part, name in names.items()}))
-            for part in self._written.keys() - names.keys():
-                (self.folder / self._written.pop(part)).unlink(missing_ok=True)
-        if self._discarded:
-            self.discard()
+                self.discard()
+
+    def _write(self, study: Study, view: Mapping[str, Any], about: About) -> None:
+        names = {part: self._written.get(part) or self._add(part) for part in parts_of(study).values()}
+        self._put(_ABOUT, msgspec.json.encode(about))
+        self._put(DOCUMENT, document_bytes(study, view, {name: part for part, name in names.items()}))
+        for part in self._written.keys() - names.keys():
+            (self.folder / self._written.pop(part)).unlink(missing_ok=True)
 
     def _add(self, part: Part) -> str:
         name = f"{secrets.token_hex(6)}.part"
@@ -64,6 +69,8 @@ class Draft:
     def discard(self) -> None:
         """Delete the folder without waiting: a write that is under way deletes it when it ends."""
         self._discarded = True
+        with suppress(OSError):  # should the process end first, what is left is not offered
+            (self.folder / _ABOUT).unlink()
         if self._lock.acquire(blocking=False):
             try:
                 shutil.rmtree(self.folder, ignore_errors=True)

@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
@@ -18,6 +19,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 ASIDE = "treeviz-aside"  # the name of threads that may outlive their job
+_LOOK_SECONDS = 0.02  # between looks at the watch, while waiting
 _PACE = 200  # steps of a loop between looks at the watch
 _current: "ContextVar[Watch | None]" = ContextVar("watch", default=None)
 
@@ -89,7 +91,7 @@ class Watch:
                 outcome.set_exception(error)
 
         threading.Thread(target=run, name=ASIDE, daemon=True).start()
-        while not wait([outcome], timeout=0.02).done:
+        while not wait([outcome], timeout=_LOOK_SECONDS).done:
             self.check()
         return outcome.result()
 
@@ -141,6 +143,17 @@ def one_by_one(items: Iterable[T]) -> Iterator[T]:
         if watch:
             watch.check()
         yield item
+
+
+@contextmanager
+def holding(lock: "threading.Lock | threading.RLock") -> Iterator[None]:
+    """Wait for another job's lock, and hear Cancel meanwhile."""
+    while not lock.acquire(timeout=_LOOK_SECONDS):
+        current_watch().check()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def stretches(count: int, size: int) -> Iterator[slice]:

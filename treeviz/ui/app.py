@@ -15,6 +15,7 @@ from PySide6.QtCore import QEventLoop, QThread, QTimer
 from PySide6.QtWidgets import QApplication
 
 from treeviz.engine.errors import TreevizError
+from treeviz.engine.files import remove_unfinished
 from treeviz.engine.learners.growth.warm_up import share_first_compilation
 from treeviz.failures import describe_failure
 from treeviz.ui.canvas.drawing import forget_fonts
@@ -59,10 +60,10 @@ def hosting(window: MainWindow) -> Iterator[None]:
         # Left to itself the collector would also run on workers, and destroy Qt objects there.
         young, middle, old = gc.get_count()
         is_idle = time.monotonic() > right_of_way().claimed + _IDLE_SECONDS
-        if old > 1 and is_idle and not window.workspace.jobs.running:
+        if old > 5 and is_idle and not window.workspace.jobs.running:
             gc.collect()
         elif young > 700:
-            gc.collect(0 if middle < 10 else 1)
+            gc.collect(0 if middle < 2 else 1)
 
     hook, interval, was_collecting = sys.excepthook, sys.getswitchinterval(), gc.isenabled()
     sys.excepthook = show_failure
@@ -124,4 +125,5 @@ def _leave(app: QApplication, window: MainWindow) -> NoReturn:
     if window.workspace.jobs.close(0):
         forget_fonts()
         app.shutdown()  # Qt hands what was copied over to the system
+    remove_unfinished()
     os._exit(0)

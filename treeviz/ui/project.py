@@ -228,6 +228,11 @@ class Projects(QObject):
     def _write_draft(self) -> None:
         study, view = self._workspace.study, self._workspace.view_state()
         assert study is not None
+        if self._workspace.jobs.is_running(
+            "draft"
+        ):  # stopping it for each change, a large table would never be kept
+            self.draft_timer.start()
+            return
         if self._draft is None:  # even its lock waits for the disk
             self._workspace.request(
                 "draft", lambda _: new_draft(), self._take_draft, on_error=self._cannot_draft

@@ -141,6 +141,8 @@ class MainWindow(QMainWindow):
         self.docks["Results"].raise_()
 
     def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            right_of_way().claim()
         # Qt would paint straight after the work that changed something, with no look at the input in between.
         if event.type() == QEvent.Type.UpdateRequest and right_of_way().is_claimed:
             self.workspace.turns.queue(self._paint, first=True)

@@ -1,5 +1,8 @@
 import csv
+import gc
+import tempfile
 from datetime import date, datetime
+from functools import partial
 
 import openpyxl
 import pyarrow as pa
@@ -60,10 +63,15 @@ def test_a_refusal_leaves_the_old_file(tmp_path, name, cells, words):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
-def test_a_cancelled_write_leaves_nothing(tmp_path, suffix):
-    watch = Watch()
-    watch.cancel()
+@pytest.mark.parametrize("when", ["before", "at the last row"])
+def test_a_cancelled_write_leaves_nothing(tmp_path, suffix, when, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    watch = Watch(on_progress=lambda _: watch.cancel())
+    if when == "before":
+        watch.cancel()
     with pytest.raises(Cancelled):
-        write_table(pa.table({"a": [1]}), tmp_path / f"t{suffix}", watch)
+        watch.run(partial(write_table, pa.table({"a": [1]}), tmp_path / f"t{suffix}"))
+    gc.collect(1)
     assert not list(tmp_path.iterdir())

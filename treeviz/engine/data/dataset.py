@@ -11,7 +11,7 @@ import numpy as np
 
 from treeviz.engine.arrays import Floats, Ints
 from treeviz.engine.data.table import Column, Field, Table
-from treeviz.engine.watch import current_watch, one_by_one
+from treeviz.engine.watch import holding, one_by_one
 
 T = TypeVar("T")
 
@@ -93,13 +93,9 @@ class Dataset:
     def prepared(self, key: Hashable, make: Callable[[], T]) -> T:
         """Work done once for these rows and shared by every fit on them, such as the sorted lists."""
         if key not in self._memo:
-            while not self._lock.acquire(timeout=0.02):  # another job is preparing something
-                current_watch().check()
-            try:
+            with holding(self._lock):
                 if key not in self._memo:
                     self._memo[key] = make()
-            finally:
-                self._lock.release()
         return self._memo[key]
 
     def record(self, row: int) -> Floats:

@@ -10,7 +10,7 @@ from treeviz.engine.arrays import Floats, Ints, ints
 from treeviz.engine.data.dataset import Dataset, Task
 from treeviz.engine.data.table import Kind
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.watch import one_by_one
+from treeviz.engine.watch import current_watch, one_by_one
 from treeviz.engine.wording import percent
 
 MOST_FOLDS = 100  # repeats included; a table of up to MOST_SINGLE_ROWS may have as many as that
@@ -171,6 +171,7 @@ def _by_target(data: Dataset, rows: Ints, run: int, random: np.random.Generator)
     """Positions in order of class, or of each `run` of ranks, and at random within one."""
     order = random.permutation(len(rows))
     y = data.y[rows][order]
+    current_watch().check()
     if data.schema.task is Task.CLASSIFICATION:
         return ints(order[np.argsort(y.astype(np.min_scalar_type(len(data.schema.classes))), kind="stable")])
     order = order[np.argsort(y)]

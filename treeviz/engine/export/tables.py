@@ -3,7 +3,6 @@
 import csv
 import io
 import math
-import tempfile
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from treeviz.engine.errors import TreevizError
-from treeviz.engine.files import PathLike, replacing
+from treeviz.engine.errors import Cancelled, TreevizError
+from treeviz.engine.files import PathLike, replacing, scratch_folder
 from treeviz.engine.watch import Watch
 from treeviz.engine.wording import listed
 
@@ -82,6 +81,22 @@ def _write_parquet(table: pa.Table, file: IO[bytes], watch: Watch) -> None:
             writer.write_table(piece)
 
 
+class _Watched:
+    """A file that hears Cancel, for a library that writes it in one call. Once stopped, it takes nothing more."""
+
+    def __init__(self, file: IO[bytes], watch: Watch) -> None:
+        self._file, self._watch = file, watch
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
+
+    def write(self, data: bytes) -> int:
+        if self._watch.cancelled and not isinstance(self._file, io.BytesIO):
+            self._file = io.BytesIO()  # the abandoned archive still writes its directory
+            raise Cancelled
+        return self._file.write(data)
+
+
 def _write_workbook(table: pa.Table, file: IO[bytes], watch: Watch) -> None:
     import xlsxwriter
 
@@ -90,9 +105,9 @@ def _write_workbook(table: pa.Table, file: IO[bytes], watch: Watch) -> None:
             f"An Excel sheet holds {_SHEET_ROWS - 1:,} rows and {_SHEET_COLUMNS:,} columns, and this table has "
             f"{len(table):,} and {table.num_columns:,}. Save it as CSV or Parquet."
         )
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with scratch_folder() as folder:
         options = {"constant_memory": True, "remove_timezone": True, "use_zip64": True, "tmpdir": folder}
-        book = xlsxwriter.Workbook(file, options)
+        book = xlsxwriter.Workbook(_Watched(file, watch), options)
         sheet = book.add_worksheet()
         bold = book.add_format({"bold": True})
         day = book.add_format({"num_format": "yyyy-mm-dd"})
@@ -123,7 +138,6 @@ def _write_workbook(table: pa.Table, file: IO[bytes], watch: Watch) -> None:
                         put(row, column, value)
                     row += 1
             book.close()
-            watch.check()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from error
         finally:

@@ -15,11 +15,11 @@ from treeviz.engine.learners.learner import Learner, Training
 from treeviz.engine.learners.parameters import Parameter
 from treeviz.engine.models.model import Model
 from treeviz.engine.serial import serial_algebra
-from treeviz.engine.watch import Watch, stretches
+from treeviz.engine.watch import Watch, one_by_one, stretches
 
 MOST_LEVELS = 30  # of one column; rarer levels get no indicator
 MOST_CELLS = 20_000_000  # training rows × encoded columns
-_ROWS_AT_ONCE = 1_000  # predicted between looks at the watch
+_ROWS_AT_ONCE = 500  # predicted between looks at the watch
 
 Predict: TypeAlias = Callable[[Floats], Floats]
 
@@ -168,7 +168,7 @@ class _Encoder:
     def __call__(self, x: Floats) -> Floats:
         """[row, feature] from [column, row]."""
         encoded = np.empty((len(self.numbers) + len(self.indicators), x.shape[1]))
-        for line, (column, median, mean, spread) in zip(encoded, self.numbers, strict=False):
+        for line, (column, median, mean, spread) in zip(encoded, one_by_one(self.numbers), strict=False):
             line[:] = (np.where(np.isnan(x[column]), median, x[column]) - mean) / spread
         for line, (column, code) in zip(encoded[len(self.numbers) :], self.indicators, strict=True):
             line[:] = np.isnan(x[column]) if math.isnan(code) else x[column] == code

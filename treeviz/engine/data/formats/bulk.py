@@ -20,7 +20,7 @@ from treeviz.engine.data.formats.text import SPARE, Text, blocks_of, line_end, u
 from treeviz.engine.data.options import ReadOptions
 from treeviz.engine.data.table import Column, Field, Kind, Notation
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, current_watch, holding
 
 if TYPE_CHECKING:
     from treeviz.engine.kernels import scanning
@@ -40,9 +40,9 @@ class _Texts:
         self.names: list[str] = []
 
     def load(self, name: str, watch: Watch | None = None) -> arrow.Array:
-        with self._lock:
+        with holding(self._lock):
             if not self._columns:
-                watch = watch or Watch()
+                watch = watch or current_watch()
                 grid = delimited.parse(blocks_of(self._text, watch), self._plan, self._options, watch)
                 self._columns = {each: grid.columns[each].given for each in self.names}
                 self._text = self._text[:0].copy()

@@ -27,12 +27,19 @@ _ALGORITHM = Parameter(
 _LAST_FOLD = "More"
 
 
+def _editors_for(study: Study, classes: tuple[str, ...]) -> dict[str, Editor]:
+    learner = learner_for(study.recipe.algorithm)
+    parameters = learner.parameters(study.roles.task) if study.roles.task in learner.tasks else ()
+    return {parameter.name: editor_for(parameter, classes) for parameter in (*parameters, SEED)}
+
+
 class ModelPanel(Pane):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         named(self, "model_panel", "Model")
         self._built_for: tuple[object, ...] = ()
         self._editors: dict[str, Editor] = {}
+        self._unplaced: dict[str, Editor] = {}
         self._folds: dict[str, Fold] = {}
         self._algorithm = editor_for(_ALGORITHM, ())
         self._algorithm.edited.connect(self._choose_algorithm)
@@ -75,7 +82,11 @@ class ModelPanel(Pane):
         recipe, classes = study.recipe, fit.data.schema.classes
         if self._built_for != (recipe.algorithm, study.roles.task, classes):
             self._built_for = (recipe.algorithm, study.roles.task, classes)
-            self._build(study, classes)
+            self._unplaced = _editors_for(study, classes)
+            self.invalidate()  # placing them takes as long again
+            return
+        if self._unplaced:
+            self._place(self._unplaced)
         self._algorithm.show_value(recipe.algorithm, None)
         self._reset.setVisible(bool(recipe.settings))
         for name, editor in self._editors.items():
@@ -86,12 +97,10 @@ class ModelPanel(Pane):
             self._pruning.setVisible("cp" in self._editors and bool(self._pruning.text()))
             self._limit.setVisible("max_depth" in self._editors and limited_by_pruning(fit))
 
-    def _build(self, study: Study, classes: tuple[str, ...]) -> None:
+    def _place(self, editors: dict[str, Editor]) -> None:
         opened = {title for title, fold in self._folds.items() if fold.header.isChecked()}
         clear(self._form)
-        learner = learner_for(study.recipe.algorithm)
-        parameters = learner.parameters(study.roles.task) if study.roles.task in learner.tasks else ()
-        self._editors = {parameter.name: editor_for(parameter, classes) for parameter in (*parameters, SEED)}
+        self._editors, self._unplaced = editors, {}
         folded = {
             name: _LAST_FOLD if name == SEED.name else e.parameter.fold for name, e in self._editors.items()
         }
