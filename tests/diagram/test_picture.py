@@ -118,6 +118,15 @@ def test_greyscale_has_no_colour_and_keeps_the_classes_apart():
     assert abs(first - second) > 100
 
 
+def test_past_the_limit_of_cards_only_dots_or_a_part_of_the_tree_are_drawn(monkeypatch):
+    monkeypatch.setattr("treeviz.diagram.picture.MOST_CARDS", 20)
+    model = made_up(1, 30)
+    for medium in (Medium.DRAWING, Medium.DOCUMENT):
+        with pytest.raises(TreevizError, match=f"at most 20 cards, and this would have {len(model.tree)}"):
+            composed(model, medium)
+    assert composed(model, Medium.IMAGE).sheets and composed(model, depth=1).sheets
+
+
 def test_a_huge_image_stays_within_its_budget_and_says_what_it_left_out():
     picture = composed(made_up(1, 1200), Medium.IMAGE, dpi=1200)
     [sheet] = picture.sheets

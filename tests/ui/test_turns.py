@@ -23,6 +23,20 @@ def test_a_burst_of_requests_is_one_call_each(qtbot):
     assert (first.calls, second.calls) == (1, 1)
 
 
+def test_a_worker_waits_for_a_late_pulse_but_not_for_one_that_was_stopped(qtbot, monkeypatch):
+    monkeypatch.setattr(module, "_LONGEST", 600)
+    monkeypatch.setattr(module, "_LATE", -1)
+    way = module.RightOfWay()
+    way.set_pulsing(True)
+    worker = threading.Thread(target=way.give, daemon=True)
+    worker.start()
+    worker.join(0.05)
+    assert worker.is_alive()
+    qtbot.waitUntil(lambda: not worker.is_alive())
+    way.set_pulsing(False)
+    way.give()
+
+
 def test_a_worker_waits_until_the_event_loop_has_run(qtbot, monkeypatch):
     monkeypatch.setattr(module, "_LONGEST", 600)
     way = module.RightOfWay()

@@ -141,14 +141,3 @@ class Diagram(Preorder):
             edges=Coded.of([card.edge for card in cards]),
             legend=tuple(legend),
         )
-
-    def visible(self, root: int = 0, depth: int | None = None, folded: Sequence[int] = ()) -> Ints:
-        """The nodes under `root`, at most `depth` levels down, that no folded node hides."""
-        nodes = np.arange(root, root + self.size[root], dtype=np.int32)
-        reach = np.zeros(len(nodes) + 1, np.int32)
-        closed = ints([node for node in folded if root <= node <= nodes[-1]])
-        reach[closed + 1 - root] = closed + self.size[closed]
-        keep = np.maximum.accumulate(reach[:-1]) <= nodes
-        if depth is not None:
-            keep &= self.depth[nodes] <= self.depth[root] + depth
-        return nodes[keep]

@@ -9,7 +9,7 @@ import numpy as np
 from treeviz.diagram.layout import Layout, lay_out
 from treeviz.diagram.typeset import Typeset
 from treeviz.engine.arrays import Ints, ints
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, paced
 
 PART_TITLE = 24  # the room above a part for its title
 _TITLE_WIDTH = 330
@@ -42,7 +42,7 @@ def paginate(typeset: Typeset, nodes: Ints, width: float, height: float, watch: 
     """Parts in reading order. Each edge is in exactly one, and a node that is cut opens the part that goes on."""
     diagram = typeset.diagram
     children: dict[int, list[int]] = {}
-    for node, parent in zip(nodes[1:].tolist(), diagram.parent[nodes[1:]].tolist(), strict=True):
+    for node, parent in paced(zip(nodes[1:].tolist(), diagram.parent[nodes[1:]].tolist(), strict=True)):
         children.setdefault(parent, []).append(node)
     parts: list[Part] = []
     waiting: deque[tuple[int, Part | None]] = deque([(int(nodes[0]), None)])

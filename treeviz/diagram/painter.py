@@ -25,7 +25,7 @@ from treeviz.diagram.shapes import (
 )
 from treeviz.diagram.text import shorten
 from treeviz.diagram.typeset import DOT_ROOM, GAP, HISTOGRAM_HEIGHT, PAD, ROW_BAR
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, paced
 from treeviz.engine.wording import counted
 
 RADIUS = 8
@@ -51,12 +51,12 @@ class Painter:
 
     def everything(self, watch: Watch) -> list[Shape]:
         below = range(1, len(self.layout))
-        lit = [line for index in below if (line := self.lit_edge(index))]
+        lit = [line for index in paced(below) if (line := self.lit_edge(index))]
         nodes: list[Shape] = []
         for index in range(len(self.layout)):
             watch.check()
             nodes += self.node(index)
-        return [*map(self.edge, below), *lit, *nodes]
+        return [*map(self.edge, paced(below)), *lit, *nodes]
 
     # Edges
 

@@ -20,7 +20,7 @@ from treeviz.diagram.subject import Subject, content_of
 from treeviz.diagram.text import fit_lines, width_in
 from treeviz.diagram.typeset import Typeset
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, paced
 from treeviz.engine.wording import counted
 
 POINTS = 0.75  # in a pixel
@@ -29,6 +29,7 @@ MOST_PIXELS, LONGEST_IMAGE = 80_000_000, 32_000
 _LONGEST_PAGE = 14_400 / POINTS
 _MOST_ON_A_PAGE = 2_000  # nodes; with more, no layout is tried
 _LEAST_POINTS, _LEAST_PIXELS = 2.5, 5.5  # of text, below which cards give way to dots
+MOST_CARDS = 20_000  # in an SVG or a PDF, which by then has 40 MB or 600 pages
 _MOST_PREVIEWED = 600  # nodes
 _MARGIN = 20
 _FOOTER = 20
@@ -153,6 +154,13 @@ class _Composer:
             shapes, y = shapes + keys.shapes, keys.height
         return Block(shapes, room, y + 8 * (y > 0))
 
+    def _check_cards(self) -> None:
+        if len(self.content.nodes) > MOST_CARDS:
+            raise TreevizError(
+                f"A picture holds at most {MOST_CARDS:,} cards, and this would have {len(self.content.nodes):,}. "
+                "Choose fewer levels or one branch, or export a PNG, which shows the nodes as dots."
+            )
+
     def _shapes(self, layout: Layout, stubs: dict[int, str] | None = None) -> list[Shape]:
         grey = self.options.look is Look.GREY
         histograms = self.content.histograms(grey, self.watch) if layout.typeset.histograms else {}
@@ -161,6 +169,8 @@ class _Composer:
     # As large as the tree
 
     def free(self) -> Picture:
+        if self.medium is not Medium.IMAGE:
+            self._check_cards()
         layout = self._layout(self.display)
         area = layout.area.grown(self._overhang(layout))
         room = max(area.width, 420)
@@ -259,9 +269,8 @@ class _Composer:
         return Picture([sheet], min(trial.points, PLAIN.pixels * paper.heading_scale * POINTS), note)
 
     def _overview(self, layout: Layout, paper: Paper) -> Picture:
-        words = (
-            f"{counted(len(layout), 'node')}, too many for cards. A PDF shows them all, over several pages."
-        )
+        way = " A PDF shows them all, over several pages." * (len(layout) <= MOST_CARDS)
+        words = f"{counted(len(layout), 'node')}, too many for cards.{way}"
         heading = self._page_heading(paper, words)
         dots = Group(self._dots(layout, _body(paper, heading), named=True))
         return Picture(
@@ -276,16 +285,18 @@ class _Composer:
         found = marks(layout, scale, (room.left - area.left * scale[0], room.top - area.top * scale[1]), room)
         colours, dots = layout.typeset.diagram.colours, found.dots.T.tolist()
         shapes: list[Shape] = [
-            Line((line[:2], line[2:]), self.palette.edge, 0.6) for line in found.lines.tolist()
+            Line((line[:2], line[2:]), self.palette.edge, 0.6) for line in paced(found.lines.tolist())
         ]
         shapes += [
-            dot(x, y, 1.6, colours[node]) for (x, y), node in zip(dots, found.nodes.tolist(), strict=True)
+            dot(x, y, 1.6, colours[node])
+            for (x, y), node in paced(zip(dots, found.nodes.tolist(), strict=True))
         ]
         return shapes + (Signposts(layout, self.palette).shapes(found, window, 1.6) if named else [])
 
     # On several pages
 
     def _paged(self, paper: Paper) -> Picture:
+        self._check_cards()
         listed = self.display.direction is Direction.OUTLINE or paper.trims
         display = replace(
             self.display,
@@ -348,5 +359,5 @@ def _grey_sheet(sheet: Sheet) -> Sheet:
         return shape._replace(colour=greyed(shape.colour))
 
     return sheet._replace(
-        groups=[group._replace(shapes=list(map(grey, group.shapes))) for group in sheet.groups]
+        groups=[group._replace(shapes=list(map(grey, paced(group.shapes)))) for group in sheet.groups]
     )

@@ -20,6 +20,7 @@ from treeviz.engine.models.mars import Mars
 from treeviz.engine.models.model import Model
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.conditions import rule_of, rule_text
+from treeviz.engine.tree.preorder import Preorder
 from treeviz.engine.tree.routing import route
 from treeviz.engine.watch import Watch
 
@@ -78,10 +79,11 @@ def content_of(subject: Subject, options: PictureOptions) -> Content:
         return Content(diagram, _chosen_nodes(diagram, options), tuple(captions))
     model = members[0]
     captions += [f"Tree 1 of {len(members):,}"] * (len(members) > 1)
+    nodes, grey = _chosen_nodes(model.tree, options), options.look is Look.GREY
+    exported = nodes[:1] if options.path_only else nodes
     diagram = tree_diagram(
-        model, options.display, subject.errors, subject.edits, grey=options.look is Look.GREY, for_export=True
+        model, options.display, subject.errors, subject.edits, grey=grey, exported=exported
     )
-    nodes = _chosen_nodes(diagram, options)
     path = None if subject.record is None else trace(model, subject.record)
     if options.path_only:
         if path is None:
@@ -100,9 +102,9 @@ def content_of(subject: Subject, options: PictureOptions) -> Content:
     return Content(diagram, nodes, tuple(captions), lit, model, subject.data, path)
 
 
-def _chosen_nodes(diagram: Diagram, options: PictureOptions) -> Ints:
-    if not all(0 <= node < len(diagram) for node in (options.root, *options.folded)):
-        raise TreevizError(f"There is no such node: this tree’s nodes run from 0 to {len(diagram) - 1}.")
+def _chosen_nodes(tree: Preorder, options: PictureOptions) -> Ints:
+    if not all(0 <= node < len(tree) for node in (options.root, *options.folded)):
+        raise TreevizError(f"There is no such node: this tree’s nodes run from 0 to {len(tree) - 1}.")
     if options.depth is not None and options.depth < 0:
         raise TreevizError(f"The depth to draw must be 0 or more, not {options.depth}.")
-    return diagram.visible(options.root, options.depth, options.folded)
+    return tree.visible(options.root, options.depth, options.folded)

@@ -4,6 +4,7 @@ import html
 
 from treeviz.diagram.shapes import BASELINE, END, MIDDLE, Box, Line, Shape, Sheet, Text
 from treeviz.diagram.text import in_order, printable
+from treeviz.engine.watch import paced
 
 # The others are narrower than Inter, so labels stay within their cards where it is not installed.
 _FAMILY = "Inter, Helvetica, Arial, sans-serif"
@@ -24,7 +25,7 @@ def to_svg(sheet: Sheet) -> str:
         parts.append(f'<rect {size} fill="{sheet.background}"/>')
     for group in sheet.groups:
         parts.append(f'<g transform="translate({group.x:.2f} {group.y:.2f}) scale({group.scale:.6g})">')
-        parts += map(_element, group.shapes)
+        parts += map(_element, paced(group.shapes))
         parts.append("</g>")
     return "\n".join([*parts, "</svg>\n"])
 

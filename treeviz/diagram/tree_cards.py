@@ -10,7 +10,7 @@ from treeviz.diagram.diagram import Card, Coded, Diagram, Key, Symbol
 from treeviz.diagram.options import Colouring, Display
 from treeviz.diagram.text import as_wide
 from treeviz.diagram.tree_edges import EdgeLabels
-from treeviz.engine.arrays import Floats, ints
+from treeviz.engine.arrays import Floats, Ints, ints
 from treeviz.engine.data.dataset import Task
 from treeviz.engine.editing.edits import Edit
 from treeviz.engine.evaluation.nodes import FEW_ROWS, NodeScores
@@ -54,9 +54,12 @@ def tree_diagram(
     *,
     grey: bool = False,
     expect_scores: bool = False,
-    for_export: bool = False,
+    exported: Ints | None = None,
 ) -> Diagram:
-    """With `expect_scores` the cards keep room for held-out errors, so that nothing moves when those come."""
+    """With `expect_scores` the cards keep room for held-out errors, so that nothing moves when those come.
+
+    For an export, only the `exported` nodes can be laid out, and their labels are measured more closely.
+    """
     cards = _Cards(model, display, scores, edits or {}, grey)
     tree, scored = model.tree, expect_scores or scores is not None
     return Diagram(
@@ -67,7 +70,7 @@ def tree_diagram(
         colours=cards.colours,
         widest=cards.widest(scored),
         captions=cards.captions(),
-        edges=cards.edges.samples(patient=for_export),
+        edges=cards.edges.samples(exported),
         legend=tuple(cards.legend(scored)),
         headings={
             node: (edit.name, edit.note) for node, edit in cards.edits.items() if edit.name or edit.note

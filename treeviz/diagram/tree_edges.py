@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviz.diagram.diagram import Coded, Label
 from treeviz.diagram.text import as_wide
-from treeviz.engine.arrays import ints
+from treeviz.engine.arrays import Ints, ints
 from treeviz.engine.data.table import Kind
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.conditions import (
@@ -48,10 +48,11 @@ class EdgeLabels:
         among = level_names(field, ints(np.arange(count))) if count <= _MOST_TOLD_APART else ()
         return Label(text, items, text[len(body) :], tuple(among), len(codes) - len(items))
 
-    def samples(self, patient: bool) -> Coded[Label | None]:
+    def samples(self, exported: Ints | None) -> Coded[Label | None]:
         """Labels as large as the real ones, made once for each shape of split."""
         tree = self._tree
-        inner = np.flatnonzero(~tree.is_leaf).tolist()
+        patient, above = exported is not None, tree.parent[1:] if exported is None else tree.parent[exported]
+        inner = np.flatnonzero(np.bincount(above[above >= 0])).tolist()
         shapes = Coded.of(self._shapes(inner))
         examples = [inner[first] for first in np.unique(shapes.codes, return_index=True)[1]]
         cost: Counter[int] = Counter()
@@ -74,9 +75,9 @@ class EdgeLabels:
                 labels += map(self.label, children)
             else:
                 labels += [None] * len(children)
-        start = np.zeros(len(tree), np.int32)
+        start = np.full(len(tree), -len(tree))  # under the other nodes, labels are empty
         start[inner] = ints(starts)[shapes.codes]
-        return Coded(ints(np.append(0, start[tree.parent[1:]] + tree.branch[1:])), labels)
+        return Coded(ints(np.append(0, np.maximum(start[tree.parent[1:]] + tree.branch[1:], 0))), labels)
 
     def _shapes(self, inner: list[int]) -> Iterator[Hashable]:
         """For each split, a value shared only by splits whose labels differ at most in their digits."""

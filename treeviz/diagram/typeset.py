@@ -10,6 +10,7 @@ from treeviz.diagram.options import Cards, Direction, Display
 from treeviz.diagram.shapes import LARGE, LINE, PLAIN, SMALL, STRONG, TITLE, Font, Measure
 from treeviz.diagram.text import Width, fit_lines, flow, pieces, printable, shorten, width_in
 from treeviz.engine.arrays import Bools, Floats
+from treeviz.engine.watch import one_by_one
 
 PAD = 10  # inside a card
 DOT_ROOM = 14
@@ -143,7 +144,9 @@ class Typeset:
     def _measure_labels(self) -> None:
         room, edges, captions = self._label_room, self.diagram.edges, self.diagram.captions
         largest = room.width + 2 * PILL_PAD, self.pill_size(["x"] * (room.lines + 1))[1]
-        sizes = np.array([largest if e is None else self.pill_size(self.label(e)) for e in edges.values])
+        sizes = np.array(
+            [largest if e is None else self.pill_size(self.label(e)) for e in one_by_one(edges.values)]
+        )
         self.pill_width: Floats = sizes[edges.codes, 0]
         self.pill_height: Floats = sizes[edges.codes, 1]
         blocks = []

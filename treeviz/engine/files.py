@@ -4,17 +4,19 @@ import os
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.watch import current_watch
+from treeviz.engine.watch import aside, current_watch, stretches
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
+_CHARACTERS_AT_ONCE = 1 << 20  # encoding them holds the GIL
 _UNFINISHED: set[Path] = set()
 
 
@@ -30,7 +32,13 @@ def _unfinished(path: Path) -> Iterator[Path]:
         yield path
     finally:
         _remove(path)
-        _UNFINISHED.discard(path)
+        if not path.exists():  # Windows keeps a file that a stopped job's thread still has open
+            _UNFINISHED.discard(path)
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb+") as written:
+        os.fsync(written.fileno())
 
 
 def scratch_folder() -> AbstractContextManager[Path]:
@@ -56,17 +64,19 @@ def replacing(path: PathLike) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, scratch)
             yield scratch
-            with scratch.open("rb+") as written:
-                os.fsync(written.fileno())
+            aside(partial(_flush, scratch))
             current_watch().check()
             scratch.replace(target)
     except OSError as error:
         raise TreevizError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
-def write_text(path: PathLike, text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
+def write_text(path: PathLike, text: str | Iterable[str]) -> None:
+    """A long text is better given in pieces, since joining it would hold the GIL."""
+    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        for piece in [text] if isinstance(text, str) else text:
+            for part in stretches(len(piece), _CHARACTERS_AT_ONCE):
+                file.write(piece[part])
 
 
 def write_bytes(path: PathLike, content: bytes | memoryview) -> None:

@@ -123,6 +123,12 @@ def current_watch() -> Watch:
     return watch.quiet() if watch else Watch()
 
 
+def aside(call: Callable[[], R]) -> R:
+    """`Watch.aside` for the job that runs this, if any."""
+    watch = _current.get()
+    return watch.aside(call) if watch else call()
+
+
 def paced(items: Iterable[T]) -> Iterator[T]:
     """For a long loop in Python, so that the job that runs it hears Cancel and gives way to the window."""
     watch, rest = _current.get(), iter(items)

@@ -117,7 +117,11 @@ class Jobs(QObject):
         self._threads: dict[str, threading.Thread] = {}
         self._older: list[threading.Thread] = []  # stopped, but perhaps not yet ended
         self._closed = False
+        self.changed.connect(self._keep_pulse)
         _bridge().arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+
+    def _keep_pulse(self) -> None:
+        right_of_way().set_pulsing(bool(self._jobs))
 
     @property
     def running(self) -> list[Job]:

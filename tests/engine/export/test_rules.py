@@ -7,7 +7,8 @@ import pytest
 from tests.engine.export.trees import AWKWARD, FIELDS, chain, model_of, random_model, stump
 from treeviz.engine.data.table import Field, Kind
 from treeviz.engine.export.dot import dot_text
-from treeviz.engine.export.rules import leaf_rules, rules_table, rules_text
+from treeviz.engine.export.rules import leaf_rules, rules_table
+from treeviz.engine.export.text import model_text
 from treeviz.engine.tree.builder import Node
 from treeviz.engine.tree.conditions import rule_of
 from treeviz.engine.tree.split import Split
@@ -29,7 +30,7 @@ def small_model():
 
 
 def test_rules_as_text():
-    assert rules_text(small_model(), {4: "Loyal"}).splitlines() == [
+    assert model_text(small_model(), {4: "Loyal"}).splitlines() == [
         "Rules for y, one for each of 3 leaves",
         "",
         "Node 1",

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from treeviz.engine.arrays import Ints
 from treeviz.engine.data import arrow
 from treeviz.engine.data.arrow import Array
-from treeviz.engine.watch import current_watch
+from treeviz.engine.watch import aside
 
 _STEP = 1 << 16
 _ASIDE_FROM = 200_000  # rows, whose hashing Cancel should not wait for
@@ -108,7 +108,7 @@ class Cells:
         else:
             array = array.cast(pa.string()) if pa.types.is_null(array.type) else array
             is_long = len(array) >= _ASIDE_FROM
-            array = current_watch().aside(array.dictionary_encode) if is_long else array.dictionary_encode()
+            array = aside(array.dictionary_encode) if is_long else array.dictionary_encode()
         parts = arrow.chunks(array) or [arrow.joined(array)]
         values = parts[-1].dictionary
         narrow = pa.int8() if len(values) < 2**7 else pa.int16() if len(values) < 2**15 else pa.int32()

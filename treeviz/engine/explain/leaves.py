@@ -6,7 +6,7 @@ import numpy as np
 
 from treeviz.engine.arrays import Floats, Ints, ints
 from treeviz.engine.models.tree_model import TreeModel
-from treeviz.engine.tree.conditions import Condition, condition_of, intersect, rule_text
+from treeviz.engine.tree.conditions import Condition, RuleWriter, condition_of, intersect
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +31,11 @@ def leaf_figures(model: TreeModel) -> LeafFigures:
 class RuleBook:
     """Each node's `rule_of`, worked out when asked for, from the nearest ancestor whose rule is known."""
 
-    def __init__(self, model: TreeModel) -> None:
-        self._model = model
+    def __init__(self, model: TreeModel, most: int | None = None) -> None:
+        self._model, self._writer = model, RuleWriter(model.schema, most=most)
         self._rules: dict[int, dict[int, Condition]] = {0: {}}
 
-    def text(self, node: int, most: int | None = None) -> str:
+    def text(self, node: int) -> str:
         tree, way = self._model.tree, [int(node)]
         while way[-1] not in self._rules:
             way.append(int(tree.parent[way[-1]]))
@@ -45,4 +45,4 @@ class RuleBook:
             self._rules[step] = rule = rule | {
                 new.column: intersect(rule[new.column], new) if new.column in rule else new
             }
-        return rule_text(list(rule.values()), self._model.schema, most=most)
+        return self._writer.text(list(rule.values()))

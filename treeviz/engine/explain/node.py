@@ -15,6 +15,7 @@ from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.conditions import (
     GLANCE,
     Takes,
+    all_of,
     branch_condition,
     condition_of,
     condition_text,
@@ -45,7 +46,7 @@ def node_rule(
         stated = replace(part, missing=Takes.YES) if takes is Takes.BY_DEFAULT else part
         text = condition_text(stated, model.schema.predictors[part.column], most=most)
         texts.append(text + " or some of the missing" * (takes is Takes.DEPENDS))
-    return "  and  ".join(f"({t})" if " or " in t and len(texts) > 1 else t for t in texts) or "all rows"
+    return all_of(texts, "  and  ")
 
 
 def split_text(split: Split, schema: Schema) -> str:

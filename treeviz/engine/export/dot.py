@@ -10,15 +10,18 @@ from treeviz.engine.watch import paced
 
 # Graphviz reads backslash escapes and HTML entities even in a quoted label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n", "\r": "", "\0": ""})
+_WIDTH = 36  # characters in a line of a label
 _LONGEST = 1_000  # characters in one quoted piece; Graphviz refuses a very long one
 
 
+def _wrapped(line: str) -> list[str]:
+    if 0 < len(line) <= _WIDTH:
+        return [line]
+    return textwrap.wrap(line, _WIDTH, replace_whitespace=False, break_on_hyphens=False)
+
+
 def _label(*lines: str, margin: str = "") -> str:
-    text = "\n".join(
-        margin + part + margin
-        for line in lines
-        for part in textwrap.wrap(line, 36, replace_whitespace=False, break_on_hyphens=False)
-    )
+    text = "\n".join(margin + part + margin for line in lines for part in _wrapped(line))
     pieces = (text[start : start + _LONGEST] for start in range(0, len(text) or 1, _LONGEST))
     return " + ".join(f'"{piece.translate(_ESCAPES)}"' for piece in pieces)
 

@@ -6,18 +6,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from treeviz.engine.data.dataset import Schema, Task
+from treeviz.engine.data.dataset import Task
 from treeviz.engine.data.table import Column, Kind
 from treeviz.engine.evaluation.cross_validation import Evaluation
 from treeviz.engine.evaluation.metrics import measure, metrics_for, positive_class
 from treeviz.engine.evaluation.nodes import NodeScores
 from treeviz.engine.evaluation.pruning_notes import pruning_note
 from treeviz.engine.evaluation.scored import Scored, score_rows
-from treeviz.engine.export.rules import leaf_rules, support_text, unplaced_texts
+from treeviz.engine.export.rules import support_text, unplaced_texts
 from treeviz.engine.export.text import model_text
 from treeviz.engine.fitting import Fit
 from treeviz.engine.models.tree_model import TreeModel
-from treeviz.engine.tree.conditions import Condition, rule_text
+from treeviz.engine.tree.conditions import RuleWriter, rule_of
 from treeviz.engine.watch import Watch
 from treeviz.engine.wording import amount, counted, figure, listed, percent
 
@@ -125,15 +125,15 @@ def _rules(fit: Fit, scores: NodeScores | None, watch: Watch) -> Iterator[Block]
         return
     tree, regression = shown.tree, model.schema.task is Task.REGRESSION
     yield Heading("Rules" if shown.model is model else "Rules of the first tree")
-    largest = set(tree.leaves[np.argsort(-tree.n[tree.leaves], kind="stable")[:MOST_LINES]].tolist())
+    largest = sorted(tree.leaves[np.argsort(-tree.n[tree.leaves], kind="stable")[:MOST_LINES]].tolist())
     head = ["Leaf", "Rule", "Prediction", "Training rows"]
-    rows = []
-    for leaf, rule in leaf_rules(tree, watch):
-        if leaf in largest:
-            said, support = shown.model.prediction_text(leaf), support_text(shown.model, leaf)
-            rows.append([shown.node_name(leaf), _rule_lines(rule, model.schema), said, support])
-            if scores is not None:
-                rows[-1].append(figure(scores.error[leaf], 3) if regression else percent(scores.error[leaf]))
+    rows, writer = [], RuleWriter(model.schema)
+    for leaf in largest:
+        watch.check()
+        said, support = shown.model.prediction_text(leaf), support_text(shown.model, leaf)
+        rows.append([shown.node_name(leaf), writer.text(rule_of(tree, leaf), "\nand "), said, support])
+        if scores is not None:
+            rows[-1].append(figure(scores.error[leaf], 3) if regression else percent(scores.error[leaf]))
     head += [] if scores is None else ["Held-out RMSE" if regression else "Held-out error"]
     yield Grid(head, rows, (3, 4))
     yield from _more(len(tree.leaves), "rule", "These have the most rows. Export the rules for all of them.")
@@ -160,11 +160,6 @@ def _rules(fit: Fit, scores: NodeScores | None, watch: Watch) -> Iterator[Block]
                 for node, edit in edits
             ],
         )
-
-
-def _rule_lines(rule: list[Condition], schema: Schema) -> str:
-    texts = [rule_text([part], schema) for part in rule] or [rule_text([], schema)]
-    return "\nand ".join(f"({text})" if " or " in text and len(texts) > 1 else text for text in texts)
 
 
 def _more(count: int, noun: str, advice: str) -> Iterator[Block]:

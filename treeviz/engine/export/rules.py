@@ -9,15 +9,15 @@ from treeviz.engine.data.dataset import Task
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.conditions import (
     Condition,
+    RuleWriter,
     branch_condition,
     condition_of,
     condition_text,
     intersect,
-    rule_text,
 )
 from treeviz.engine.tree.split import NO_BRANCH, SPREAD, Test
 from treeviz.engine.tree.tree import Tree
-from treeviz.engine.watch import Watch, current_watch, paced
+from treeviz.engine.watch import Watch, current_watch, paced, stretches
 from treeviz.engine.wording import counted, percent
 
 
@@ -45,16 +45,23 @@ def support_text(model: TreeModel, node: int) -> str:
     return f"{percent(model.tree.counts[node, model.predictions[node]] / model.tree.weight[node])} of {rows}"
 
 
+def long_texts(texts: list[str]) -> pa.Array:
+    """Converted a few at a time, since that holds the GIL."""
+    return pa.concat_arrays(
+        [pa.array(texts[part], pa.string()) for part in stretches(len(texts) or 1, 2_000)]
+    )
+
+
 def rules_table(
     model: TreeModel, names: Mapping[int, str] | None = None, watch: Watch | None = None
 ) -> pa.Table:
     """One row for each leaf. `names` are those that the analyst gave to nodes."""
     tree, classes, leaves = model.tree, model.schema.classes, model.tree.leaves
-    predictions = model.predictions[leaves]
+    predictions, writer = model.predictions[leaves], RuleWriter(model.schema)
     columns = {
         "leaf": leaves,
         **({"name": [names.get(leaf) for leaf in leaves.tolist()]} if names else {}),
-        "rule": [rule_text(rule, model.schema) for _, rule in leaf_rules(tree, watch)],
+        "rule": long_texts([writer.text(rule) for _, rule in leaf_rules(tree, watch)]),
         "prediction": [classes[code] for code in predictions] if classes else predictions,
         "rows": tree.n[leaves],
         **{f"p_{name}": tree.output[leaves, code] for code, name in enumerate(classes)},
@@ -81,18 +88,18 @@ def unplaced_texts(model: TreeModel) -> Iterator[str]:
         yield f"Node {node}, {fields[split.column].name} is {' or '.join(gaps)}: {'; else '.join(ways)}"
 
 
-def rules_text(model: TreeModel, names: Mapping[int, str] | None = None) -> str:
-    schema, names = model.schema, names or {}
-    lines = [
-        f"Rules for {schema.target.name}, one for each of {counted(len(model.tree.leaves), 'leaf', 'leaves')}"
-    ]
+def rules_pieces(model: TreeModel, names: Mapping[int, str] | None = None) -> Iterator[str]:
+    """The rules as text, in whole lines."""
+    schema, names, writer = model.schema, names or {}, RuleWriter(model.schema)
+    yield f"Rules for {schema.target.name}, one for each of {counted(len(model.tree.leaves), 'leaf', 'leaves')}\n"
     for leaf, rule in leaf_rules(model.tree):
-        lines += ["", f"Node {leaf}" + (f": {names[leaf]}" if leaf in names else "")]
-        texts = [condition_text(part, schema.predictors[part.column]) for part in rule]
-        lines += [f"  {'and ' if index else 'if  '} {text}" for index, text in enumerate(texts)]
+        lines = ["", f"Node {leaf}" + (f": {names[leaf]}" if leaf in names else "")]
+        lines += [
+            f"  {'and ' if index else 'if  '} {text}" for index, text in enumerate(writer.conditions(rule))
+        ]
         lines.append(
-            f"  then {schema.target.name} = {model.prediction_text(leaf)}  ({support_text(model, leaf)})"
+            f"  then {schema.target.name} = {model.prediction_text(leaf)}  ({support_text(model, leaf)})\n"
         )
-    if unplaced := [f"  {text}" for text in unplaced_texts(model)]:
-        lines += ["", "Where a row goes when a split cannot place its value", *unplaced]
-    return "\n".join(lines) + "\n"
+        yield "\n".join(lines)
+    for index, text in enumerate(unplaced_texts(model)):
+        yield "\nWhere a row goes when a split cannot place its value\n" * (index == 0) + f"  {text}\n"

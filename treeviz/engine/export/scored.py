@@ -11,13 +11,14 @@ from treeviz.engine.data.frames import source_cells
 from treeviz.engine.data.gaps import AMONG_NUMBERS
 from treeviz.engine.data.table import Column, Kind
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.export.rules import leaf_rules
+from treeviz.engine.export.rules import leaf_rules, long_texts
 from treeviz.engine.export.scoring import score
 from treeviz.engine.export.tables import table_suffix, write_table
 from treeviz.engine.files import PathLike
 from treeviz.engine.models.model import Model
 from treeviz.engine.models.tree_model import TreeModel
-from treeviz.engine.tree.conditions import Condition, Levels, Range, Takes, rule_text
+from treeviz.engine.tree.code_set import flags_of, reach
+from treeviz.engine.tree.conditions import Condition, Levels, RuleWriter, Takes
 from treeviz.engine.watch import Watch
 
 
@@ -68,7 +69,7 @@ def _answers(model: Model, data: Dataset, rule: bool, watch: Watch) -> dict[str,
 
 
 def _coded(codes: Ints, texts: list[str]) -> pa.Array:
-    return pa.DictionaryArray.from_arrays(codes, pa.array(texts, pa.string()))
+    return pa.DictionaryArray.from_arrays(codes, long_texts(texts))
 
 
 def _rules(model: TreeModel, data: Dataset, leaf: Ints, watch: Watch) -> pa.Array:
@@ -76,32 +77,35 @@ def _rules(model: TreeModel, data: Dataset, leaf: Ints, watch: Watch) -> pa.Arra
     order = ints(np.argsort(leaf))
     starts = np.searchsorted(leaf[order], np.arange(len(model.tree) + 1))
     codes, texts = np.zeros(len(leaf), np.int32), list[str]()
+    plain, loose = RuleWriter(model.schema), RuleWriter(model.schema)
     for node, rule in leaf_rules(model.tree, watch):
         rows = order[starts[node] : starts[node + 1]]
         if not len(rows):
             continue
         codes[rows] = len(texts)
-        texts.append(rule_text(rule, model.schema))
-        loose, outside = [], np.zeros(len(rows), np.bool_)
-        for part in rule:
-            values = data.predictors[part.column].encoded(rows)
-            missing = np.isnan(values) & (part.missing is not Takes.YES)
-            other = _other_levels(part, values)
-            outside |= missing | other
-            part = replace(part, missing=Takes.YES) if missing.any() else part
-            loose.append(
-                replace(part, others=Takes.YES) if isinstance(part, Levels) and other.any() else part
-            )
-        if outside.any():
+        texts.append(plain.text(rule))
+        missing, other = _outside(rule, data.x[ints([part.column for part in rule])[:, None], rows])
+        if (outside := (missing | other).any(axis=0)).any():
             codes[rows[outside]] = len(texts)
-            texts.append(rule_text(loose, model.schema))
+            texts.append(loose.text(list(map(_owning, rule, missing, other))))
     return _coded(codes, texts)
 
 
-def _other_levels(condition: Condition, values: Floats) -> Bools:
-    if isinstance(condition, Range):
-        return np.zeros(len(values), np.bool_)
-    return ~np.isnan(values) & ~np.isin(values, list(condition.codes))
+def _outside(rule: list[Condition], cells: Floats) -> tuple[Bools, Bools]:
+    """For [condition, row] cells, the missing values and the levels that their conditions do not list."""
+    missing, other = np.isnan(cells), np.zeros(cells.shape, np.bool_)
+    for line, part in enumerate(rule):
+        if isinstance(part, Levels):
+            known, listed = ~missing[line], flags_of(part.codes, reach(part.codes) + 1)
+            other[line, known] = ~listed.take(cells[line, known].astype(np.intp), mode="clip")
+        if part.missing is Takes.YES:
+            missing[line] = False
+    return missing, other
+
+
+def _owning(part: Condition, missing: Bools, other: Bools) -> Condition:
+    part = replace(part, missing=Takes.YES) if missing.any() else part
+    return replace(part, others=Takes.YES) if isinstance(part, Levels) and other.any() else part
 
 
 def _typed(cells: pa.ChunkedArray, column: Column) -> pa.Array:

@@ -1,12 +1,12 @@
 """The formats in which a model is exported as text, and what to say of a model that has no such form."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from treeviz.engine.errors import TreevizError
 from treeviz.engine.export.dot import dot_text
 from treeviz.engine.export.python import python_text
-from treeviz.engine.export.rules import rules_table, rules_text
+from treeviz.engine.export.rules import rules_pieces, rules_table
 from treeviz.engine.export.sql import sql_text
 from treeviz.engine.export.tables import write_table
 from treeviz.engine.files import write_text
@@ -25,14 +25,20 @@ def single_tree(model: Model, form: str) -> TreeModel:
     return model
 
 
-def model_text(model: Model) -> str:
-    """Any model in words."""
+def _model_pieces(model: Model, names: Mapping[int, str] | None = None) -> Iterator[str]:
     if isinstance(model, TreeModel):
-        return rules_text(model)
-    if isinstance(model, Worded):
-        return model.text().rstrip("\n") + "\n"
-    members = model.members
-    return "\n".join(f"Tree {k:,} of {len(members):,}. {rules_text(m)}" for k, m in enumerate(members, 1))
+        yield from rules_pieces(model, names)
+    elif isinstance(model, Worded):
+        yield model.text().rstrip("\n") + "\n"
+    else:
+        for number, member in enumerate(members := model.members, 1):
+            yield "\n" * (number > 1) + f"Tree {number:,} of {len(members):,}. "
+            yield from rules_pieces(member)
+
+
+def model_text(model: Model, names: Mapping[int, str] | None = None) -> str:
+    """Any model in words."""
+    return "".join(_model_pieces(model, names))
 
 
 def write_rules(
@@ -40,7 +46,7 @@ def write_rules(
 ) -> None:
     """As text if the name ends in .txt, and else as a table. `names` are those that the analyst gave to nodes."""
     if path.suffix.lower() == ".txt":
-        write_text(path, rules_text(model, names) if isinstance(model, TreeModel) else model_text(model))
+        write_text(path, _model_pieces(model, names))
     else:
         write_table(rules_table(single_tree(model, "a table of rules"), names, watch), path, watch)
 

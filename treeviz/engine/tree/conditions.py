@@ -223,11 +223,33 @@ def condition_text(
     return " or ".join(parts) or f"{name} {'has ' * named}no value".strip()
 
 
+class RuleWriter:
+    """Writes rule after rule. Neighbouring leaves share most conditions, so it keeps each column's last text."""
+
+    def __init__(self, schema: Schema, *, defaults: bool = False, most: int | None = None) -> None:
+        self._fields, self._defaults, self._most = schema.predictors, defaults, most
+        self._last: dict[int, tuple[Condition, str]] = {}
+
+    def _condition(self, part: Condition) -> str:
+        last, text = self._last.get(part.column, (None, ""))
+        if part is not last and part != last:
+            text = condition_text(part, self._fields[part.column], defaults=self._defaults, most=self._most)
+            self._last[part.column] = part, text
+        return text
+
+    def conditions(self, rule: list[Condition]) -> list[str]:
+        return list(map(self._condition, rule))
+
+    def text(self, rule: list[Condition], joint: str = " and ") -> str:
+        return all_of(self.conditions(rule), joint)
+
+
+def all_of(texts: list[str], joint: str = " and ") -> str:
+    """Conditions as one rule. The root's is "all rows"."""
+    return joint.join(f"({t})" if " or " in t and len(texts) > 1 else t for t in texts) or "all rows"
+
+
 def rule_text(
     rule: list[Condition], schema: Schema, *, defaults: bool = False, most: int | None = None
 ) -> str:
-    """Conditions joined by "and". The root's rule is "all rows"."""
-    texts = [
-        condition_text(part, schema.predictors[part.column], defaults=defaults, most=most) for part in rule
-    ]
-    return " and ".join(f"({t})" if " or " in t and len(texts) > 1 else t for t in texts) or "all rows"
+    return RuleWriter(schema, defaults=defaults, most=most).text(rule)

@@ -1,5 +1,6 @@
 """What follows from the parents of nodes that are numbered in preorder."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -48,3 +49,14 @@ class Preorder:
     def path(self, node: int) -> list[int]:
         """The nodes from the root down to `node`."""
         return np.flatnonzero(self.end[: node + 1] > node).tolist()
+
+    def visible(self, root: int = 0, depth: int | None = None, folded: Sequence[int] = ()) -> Ints:
+        """The nodes under `root`, at most `depth` levels down, that no folded node hides."""
+        nodes = np.arange(root, root + self.size[root], dtype=np.int32)
+        reach = np.zeros(len(nodes) + 1, np.int32)
+        closed = ints([node for node in folded if root <= node <= nodes[-1]])
+        reach[closed + 1 - root] = closed + self.size[closed]
+        keep = np.maximum.accumulate(reach[:-1]) <= nodes
+        if depth is not None:
+            keep &= self.depth[nodes] <= self.depth[root] + depth
+        return nodes[keep]

@@ -9,6 +9,7 @@ from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPaint
 
 from treeviz.diagram.shapes import BASELINE, Box, Font, Line, Shape, Sheet, Text
 from treeviz.diagram.text import in_order
+from treeviz.engine.watch import paced
 from treeviz.ui import theme
 
 HINTS = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing
@@ -109,5 +110,5 @@ def draw_sheet(painter: QPainter, sheet: Sheet) -> None:
         painter.save()
         painter.translate(group.x, group.y)
         painter.scale(group.scale, group.scale)
-        draw(painter, group.shapes)
+        draw(painter, paced(group.shapes))
         painter.restore()

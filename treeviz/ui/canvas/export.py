@@ -18,7 +18,7 @@ from treeviz.engine.arrays import Floats
 from treeviz.engine.data.dataset import Dataset
 from treeviz.engine.editing.edits import Edit
 from treeviz.engine.evaluation.nodes import NodeScores
-from treeviz.engine.files import PathLike, replacing
+from treeviz.engine.files import PathLike, write_bytes, write_text
 from treeviz.engine.models.model import Model
 from treeviz.engine.watch import Watch
 from treeviz.ui import theme
@@ -69,15 +69,14 @@ def svg_text(model: Model, options: PictureOptions = _DEFAULTS, **extras: Unpack
 
 def write_picture(subject: Subject, options: PictureOptions, path: Path, watch: Watch) -> Picture:
     medium = medium_of(path)
-    with replacing(path) as scratch:
-        picture = compose(subject, options, measure, medium, watch=watch)
-        if medium is Medium.DRAWING:
-            scratch.write_bytes(to_svg(picture.sheets[0]).encode())
-        elif medium is Medium.DOCUMENT:
-            scratch.write_bytes(_pdf(picture, options.title, watch.part(0.5, 1)))
-        else:
-            scratch.write_bytes(png_bytes(sheet_image(picture.sheets[0], picture.pixel_scale)))
-        watch.check()
+    picture = compose(subject, options, measure, medium, watch=watch)
+    if medium is Medium.DRAWING:
+        write_text(path, to_svg(picture.sheets[0]))
+    elif medium is Medium.DOCUMENT:
+        write_bytes(path, _pdf(picture, options.title, watch.part(0.5, 1)))
+    else:
+        image = sheet_image(picture.sheets[0], picture.pixel_scale)
+        write_bytes(path, watch.aside(partial(png_bytes, image)))
     return picture
 
 

@@ -65,6 +65,8 @@ class _LeafTable(RuleTable):
 
 
 def _write(shown: Shown, series: list[Series], order: list[int], path: Path, watch: Watch) -> None:
+    from treeviz.engine.export.rules import long_texts
+
     columns: dict[str, Any] = {each.title: each.values[order] for each in series}
     book, rules = RuleBook(shown.model), list[str]()
     for leaf in columns["Rule"]:
@@ -72,7 +74,7 @@ def _write(shown: Shown, series: list[Series], order: list[int], path: Path, wat
         rules.append(book.text(leaf))
     if classes := shown.model.schema.classes:
         columns["Predicts"] = [classes[code] for code in columns["Predicts"]]
-    save_columns(path, {**columns, "Rule": rules}, watch)
+    save_columns(path, {**columns, "Rule": long_texts(rules)}, watch)
 
 
 class LeavesPane(Pane):
@@ -108,7 +110,7 @@ class LeavesPane(Pane):
     def refresh(self) -> None:
         shown = self.workspace.shown
         if shown is not self._shown:
-            self._shown, self._book = shown, RuleBook(shown.model) if shown else None
+            self._shown, self._book = shown, RuleBook(shown.model, GLANCE) if shown else None
         self._table.show_leaves([] if shown is None else self._series(shown))
         self._show_importance(shown)
         self._follow_selection()
@@ -121,7 +123,7 @@ class LeavesPane(Pane):
             self._book,
         )
         assert book is not None
-        rule = lru_cache(200)(lambda node: left_to_right(book.text(node, GLANCE)[:_LONGEST_RULE]))
+        rule = lru_cache(200)(lambda node: left_to_right(book.text(node)[:_LONGEST_RULE]))
         classes, nodes = model.schema.classes, leaves.nodes
         error = np.full(len(nodes), np.nan) if scores is None else scores.error[nodes]
         rows = Series("Rows", shown.tree.n[nodes], amount, "Training rows")
