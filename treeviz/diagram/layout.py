@@ -14,6 +14,7 @@ from treeviz.engine.arrays import Bools, Floats, Ints, ints
 
 STUB_WIDTH, STUB_HEIGHT = 116, 22  # the note on a node with branches out of sight
 INDENT = 16
+_MOST_TRIMMED = 60
 _SLIDE = 0.24  # how far along its edge a label moves from the child
 _BARE = 48  # of a compact edge, which its label must leave in sight to move along it
 
@@ -73,6 +74,11 @@ class Layout:
         """The indices of the nodes that have a child in sight."""
         return ints(np.flatnonzero(np.bincount(self.parent[1:])))
 
+    @cached_property
+    def trimmed(self) -> dict[bytes, "Layout"]:
+        """What `heaviest` has placed. A view that gets the same layout again need not draw its cards again."""
+        return {}
+
     @property
     def splits(self) -> int:
         return len(self.inner)
@@ -127,7 +133,11 @@ def heaviest(layout: Layout, splits: int, wanted: Sequence[int] = ()) -> Layout:
     keep = np.isin(layout.parent, [-1, *inner[np.argsort(-weight, kind="stable")[:splits]]])
     while (orphans := keep[1:] & ~keep[layout.parent[1:]]).any():  # a MARS term can outweigh its parent
         keep[1:] &= ~orphans
-    return lay_out(layout.typeset, layout.nodes[keep])
+    if (key := np.packbits(keep).tobytes()) not in layout.trimmed:
+        if len(layout.trimmed) > _MOST_TRIMMED:
+            layout.trimmed.clear()
+        layout.trimmed[key] = lay_out(layout.typeset, layout.nodes[keep])
+    return layout.trimmed[key]
 
 
 class _Sizes:

@@ -18,7 +18,7 @@ from treeviz.engine.tree.conditions import (
     level_list,
     level_names,
 )
-from treeviz.engine.watch import paced
+from treeviz.engine.watch import one_by_one
 
 # Sets of levels are measured one by one until it would cost this many steps; then each gets the most room.
 _LEVEL_BUDGET = 60_000
@@ -66,7 +66,7 @@ class EdgeLabels:
                 measured.add(column)
         labels: list[Label | None] = [Label()]
         starts = []
-        for node in paced(examples):
+        for node in one_by_one(examples):
             starts.append(len(labels))
             column, children = int(tree.column[node]), tree.children(node)
             if column not in cost:

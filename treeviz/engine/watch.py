@@ -20,7 +20,7 @@ R = TypeVar("R")
 
 ASIDE = "treeviz-aside"  # the name of threads that may outlive their job
 _LOOK_SECONDS = 0.02  # between looks at the watch, while waiting
-_PACE = 200  # steps of a loop between looks at the watch
+_PACE = 32  # steps of a loop between looks at the watch
 _current: "ContextVar[Watch | None]" = ContextVar("watch", default=None)
 
 

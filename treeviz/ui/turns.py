@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import shiboken6
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QDialog, QWidget
 
 from treeviz.ui.right_of_way import right_of_way
 
@@ -13,6 +14,28 @@ def call_back(callback: Callable[..., object] | None, *result: object) -> None:
     """Call back, unless the widget that asked has been deleted meanwhile."""
     if callback is not None and shiboken6.isValid(getattr(callback, "__self__", None)):
         callback(*result)
+
+
+class _Painting(QObject):
+    """Qt would paint straight after the work that changed something, with no look at the input in between."""
+
+    def __init__(self, window: QWidget, turns: "Turns") -> None:
+        super().__init__(window)
+        self._turns = turns
+        window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.Resize:
+            right_of_way().claim()
+        elif kind == QEvent.Type.UpdateRequest and right_of_way().is_claimed:
+            self._turns.queue(self._paint, first=True)
+            return True
+        return False
+
+    def _paint(self) -> None:
+        if (window := self.parent()) is not None:
+            window.event(QEvent(QEvent.Type.UpdateRequest))
 
 
 class Turns(QObject):
@@ -30,6 +53,15 @@ class Turns(QObject):
         right_of_way().claim()
         if not self._next.isActive():
             self._next.start()
+
+    def paint(self, window: QWidget) -> None:
+        """From now on, while there is other work, a window's painting takes a turn of its own."""
+        _Painting(window, self)
+
+    def open(self, dialog: QDialog) -> None:
+        """For a large dialog, since building it took this turn."""
+        self.paint(dialog)
+        self.queue(dialog.open, first=True)
 
     @property
     def is_idle(self) -> bool:

@@ -1,6 +1,6 @@
 """The main window, which places docks and menus and nothing more."""
 
-from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QVBoxLayout, QWidget
 
@@ -11,7 +11,6 @@ from treeviz.ui.panels.node import NodePanel
 from treeviz.ui.panels.record import RecordPanel
 from treeviz.ui.panels.tree import TreePanel
 from treeviz.ui.preferences import preferences, remember
-from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.shell.docks import Dock, Later
 from treeviz.ui.shell.file_commands import FileCommands
 from treeviz.ui.shell.messages import MessageBar
@@ -42,6 +41,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("treeviz")
         self.setObjectName("main_window")
         self.workspace = workspace = Workspace(self)
+        workspace.turns.paint(self)
         self.files = FileCommands(workspace, self)
         Tuner.of(workspace)  # keeps the history of settings from the start
         self.tree = TreePanel(workspace)
@@ -139,18 +139,6 @@ class MainWindow(QMainWindow):
     def _show_results(self) -> None:
         self.docks["Results"].show()
         self.docks["Results"].raise_()
-
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize:
-            right_of_way().claim()
-        # Qt would paint straight after the work that changed something, with no look at the input in between.
-        if event.type() == QEvent.Type.UpdateRequest and right_of_way().is_claimed:
-            self.workspace.turns.queue(self._paint, first=True)
-            return True
-        return super().event(event)
-
-    def _paint(self) -> None:
-        super().event(QEvent(QEvent.Type.UpdateRequest))
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         data, model, node, record, results = self.docks.values()

@@ -110,3 +110,14 @@ def test_the_list_is_copied_and_exported_on_a_worker(pane, window, settle, tmp_p
     assert window.workspace.jobs.running
     settle()
     assert (pd.read_csv(tmp_path / "rows.csv")["Row"] - 1).tolist() == listed(pane)
+
+
+def test_there_is_one_window_however_often_it_is_asked_for(window, opened, settle):
+    workspace = opened("iris")
+    for depth in (1, 2):
+        compare_trees(workspace)
+        compare_trees(workspace)
+        workspace.change_recipe("", settings={"max_depth": depth})
+        settle()
+    [pane] = window.findChildren(SideBySide)
+    assert pane.isVisible()

@@ -22,7 +22,7 @@ from treeviz.ui.canvas.drawing import brush, draw, path_of, pen, prepare
 
 _DIRECT_ZOOM = 1.6  # above this, so few cards are in view that none is kept as an image
 _RENDER_SECONDS = 0.004  # of a frame in motion, for cards not yet drawn at this zoom
-_STILL_RENDER_SECONDS = 0.016  # of any other frame; the next one follows at once
+_STILL_RENDER_SECONDS = 0.012  # of any other frame; the next one follows at once
 _STILL_MS = 90
 _SMOOTH_EDGES = 36  # in motion, further edges are drawn as hairlines
 _KEPT = 700

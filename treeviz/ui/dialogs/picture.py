@@ -41,7 +41,7 @@ _PREVIEW_SIZE = QSize(1400, 1100)  # pixels: sharp on a dense screen too
 
 def export_picture(workspace: Workspace, parent: QWidget, options: PictureOptions) -> "PictureDialog":
     dialog = PictureDialog(workspace, parent.window(), options)
-    dialog.open()
+    workspace.turns.open(dialog)
     return dialog
 
 

@@ -280,9 +280,8 @@ def preview_file(workspace: Workspace, path: Path | None = None, *, pasted: str 
         start = partial(workspace.open_study, Study(preview.table, preview.roles))
         workspace.parent().files.projects.when_safe(start)  # type: ignore[union-attr]
 
-    ReadingDialog(
-        workspace, _Source(given, study), study.table.options if study else ReadOptions(), use
-    ).open()
+    options = study.table.options if study else ReadOptions()
+    workspace.turns.open(ReadingDialog(workspace, _Source(given, study), options, use))
 
 
 def preview_test_file(workspace: Workspace, path: Path) -> None:
@@ -296,4 +295,4 @@ def preview_test_file(workspace: Workspace, path: Path) -> None:
 
     test = fit.study.test
     options = test.options if test is not None and test.path == path else ReadOptions()
-    ReadingDialog(workspace, _Source(path, model=fit.model), options, use).open()
+    workspace.turns.open(ReadingDialog(workspace, _Source(path, model=fit.model), options, use))

@@ -84,7 +84,7 @@ class SideBySide(Pane):
 
     def __init__(self, workspace: Workspace, other: Recipe) -> None:
         super().__init__(workspace)
-        self.other = other
+        self.other, self.is_open = other, True
         self.compared: Disagreement | None = None
         self._target = workspace.fit.data.schema.target if workspace.fit else None
         self._node: tuple[int, int] | None = None  # the side, and the node in its tree
@@ -146,6 +146,15 @@ class SideBySide(Pane):
         lines.setContentsMargins(MARGIN, 8, MARGIN, 8)
         return below
 
+    def come_forward(self) -> None:
+        if not self.is_open:
+            return
+        window = self.window()
+        with self.workspace.turns.crowded():
+            window.show()
+        window.raise_()
+        window.activateWindow()
+
     # The two models
 
     def set_other(self, other: Recipe) -> None:
@@ -187,7 +196,7 @@ class SideBySide(Pane):
         self._form.show_recipe(self.other, fit.data.schema, {})
         self._test.setVisible(fit.test is not None)
         source = Source.TEST if self._test.isChecked() and fit.test is not None else Source.TRAINING
-        self.stop()
+        self._stop()
         self.workspace.request(
             _CHANNELS[0],
             partial(_compare, fit, self.other, source),
@@ -197,7 +206,11 @@ class SideBySide(Pane):
             on_cancel=partial(self._fail, "Cancelled. Change a setting to try again."),
         )
 
-    def stop(self) -> None:
+    def finish(self) -> None:
+        self.is_open = False
+        self._stop()
+
+    def _stop(self) -> None:
         for channel in _CHANNELS:
             self.workspace.jobs.drop(channel)
 
@@ -333,7 +346,7 @@ def compare_trees(workspace: Workspace, other: Recipe | None = None) -> None:
     if fit.study.model is not None:
         workspace.report("This model was fitted elsewhere. To grow a second tree beside it, open its table.")
         return
-    pane = next((found for found in owner.findChildren(SideBySide) if found.isVisible()), None)
+    pane = next((found for found in owner.findChildren(SideBySide) if found.is_open), None)
     if pane is None:
         right_of_way().claim()
         dialog = named(QDialog(owner, Qt.WindowType.Window), "side_by_side", "Two trees side by side")
@@ -341,12 +354,10 @@ def compare_trees(workspace: Workspace, other: Recipe | None = None) -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         pane = SideBySide(workspace, other or _first_rival(fit))
         dialog.setLayout(column(pane))
-        dialog.finished.connect(pane.stop)
+        dialog.finished.connect(pane.finish)
         workspace.opened.connect(dialog.reject)
         dialog.resize(owner.size() * 0.94)
-        with workspace.turns.crowded():
-            dialog.show()
+        workspace.turns.paint(dialog)
     elif other is not None:
         pane.set_other(other)
-    pane.window().raise_()
-    pane.window().activateWindow()
+    workspace.turns.queue(pane.come_forward, first=True)

@@ -31,7 +31,7 @@ _MOST_BRANCHES = 5  # in the preview
 def split_by_hand(workspace: Workspace, node: int, split: Split | None = None) -> None:
     """Open the dialog on `split`, or else on the node's own split or its best."""
     if (fit := editable_fit(workspace)) is not None:
-        SplitDialog(workspace, fit, node, split).open()
+        workspace.turns.open(SplitDialog(workspace, fit, node, split))
 
 
 def _rank(fit: Fit, node: int, watch: Watch) -> tuple[NodeRows, list[Candidate]]:
