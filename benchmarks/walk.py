@@ -24,6 +24,5 @@ def run(report: Report) -> None:
                 if isinstance(top, QDialog | QMenu) and top.isVisible():
                     top.close()
             open_table(window, "iris")
-            gc.collect()
-            counts = f"{len(QApplication.allWidgets()):,} widgets, {len(gc.get_objects()):,} objects"
+            counts = f"{len(QApplication.allWidgets()):,} widgets, {len(gc.get_objects()) + gc.get_freeze_count():,} objects"
             report.value(f"After {done:,} actions ({counts})", psutil.Process().memory_info().rss / 1e6, "MB")

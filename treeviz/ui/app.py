@@ -1,7 +1,6 @@
 """Starting Qt, running the window, and leaving promptly."""
 
 import ctypes
-import gc
 import os
 import signal
 import sys
@@ -11,7 +10,7 @@ from contextlib import contextmanager
 from types import TracebackType
 from typing import NoReturn
 
-from PySide6.QtCore import QEventLoop, QThread, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QThread
 from PySide6.QtWidgets import QApplication
 
 from treeviz.engine.errors import TreevizError
@@ -19,15 +18,14 @@ from treeviz.engine.files import remove_unfinished
 from treeviz.engine.learners.growth.warm_up import share_first_compilation
 from treeviz.failures import describe_failure
 from treeviz.ui.canvas.drawing import forget_fonts
+from treeviz.ui.collector import Collector
 from treeviz.ui.preferences import wait_until_written
 from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.window import MainWindow
 
 # Qt retakes the GIL for every Python call, and each wait behind a worker lasts this long.
 _SWITCH_SECONDS = 0.00005
-# A full collection takes a tenth of a second with every library loaded, so it waits for a pause in the work.
-# Tables and models are in no cycles, so they do not wait for it.
-_IDLE_SECONDS = 3
+_UNUSED_SECONDS, _UNUSED_BEHIND = 60, 3  # without work, in front and behind another program
 
 
 def _check_display() -> None:
@@ -56,30 +54,18 @@ def hosting(window: MainWindow) -> Iterator[None]:
     def show_failure(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
         window.workspace.report(describe_failure(error))
 
-    def collect() -> None:
-        # Left to itself the collector would also run on workers, and destroy Qt objects there.
-        young, middle, old = gc.get_count()
-        is_idle = time.monotonic() > right_of_way().claimed + _IDLE_SECONDS
-        if old > 5 and is_idle and not window.workspace.jobs.running:
-            gc.collect()
-        elif young > 700:
-            gc.collect(0 if middle < 2 else 1)
+    def is_unused() -> bool:
+        behind = QApplication.applicationState() != Qt.ApplicationState.ApplicationActive
+        idle = time.monotonic() - right_of_way().claimed
+        return idle > (_UNUSED_BEHIND if behind else _UNUSED_SECONDS) and not window.workspace.jobs.running
 
-    hook, interval, was_collecting = sys.excepthook, sys.getswitchinterval(), gc.isenabled()
+    hook, interval = sys.excepthook, sys.getswitchinterval()
     sys.excepthook = show_failure
     sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.disable()
-    gc.freeze()
-    collector = QTimer(interval=200)
-    collector.timeout.connect(collect)
-    collector.start()
     try:
-        yield
+        with Collector(is_unused):
+            yield
     finally:
-        collector.stop()
-        gc.unfreeze()
-        if was_collecting:
-            gc.enable()
         sys.excepthook = hook
         sys.setswitchinterval(interval)
 

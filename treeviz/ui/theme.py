@@ -1,10 +1,10 @@
 """Light and dark: the fonts, Qt's palette and the style sheet."""
 
 from dataclasses import asdict
-from functools import cache, partial
+from functools import cache
 from string import Template
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 from shiboken6 import isValid
@@ -29,26 +29,30 @@ class _Theme(QObject):
         self.palette = LIGHT
         self.applied = False
         self._outdated: list[QWidget] = []
+        self._held: list[QWidget] = []  # windows that are not being painted
         self._turns = Turns(self)
 
     def restyle(self) -> None:
-        """Give the new colours to the widgets in view at once, and to the others a few at a time."""
-        self._outdated = []
-        for widget in QApplication.allWidgets():
-            if widget.isVisible():
-                QApplication.style().polish(widget)
-                if widget.isWindow():  # painting all of it gets a pass of the event loop to itself
-                    widget.setUpdatesEnabled(False)
-                    QTimer.singleShot(2, widget, partial(widget.setUpdatesEnabled, True))
-            elif widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
-                self._outdated.append(widget)
+        """Give the widgets their new colours a few at a time. Windows are painted once those in view have them."""
+        polished = Qt.WidgetAttribute.WA_WState_Polished
+        widgets = [widget for widget in QApplication.allWidgets() if widget.testAttribute(polished)]
+        self._outdated = sorted(widgets, key=QWidget.isVisible)
+        for widget in widgets:
+            if widget.isWindow() and widget.isVisible() and widget.updatesEnabled():
+                widget.setUpdatesEnabled(False)
+                self._held.append(widget)
         self.changed.emit()
         self._turns.queue(self._catch_up)
 
     def _catch_up(self) -> None:
-        for widget in filter(isValid, self._outdated[-_RESTYLED_AT_ONCE:]):
-            QApplication.style().polish(widget)
+        batch = list(filter(isValid, self._outdated[-_RESTYLED_AT_ONCE:]))
         del self._outdated[-_RESTYLED_AT_ONCE:]
+        for widget in batch:
+            QApplication.style().polish(widget)
+        if not self._outdated or (batch and not batch[0].isVisible()):
+            for window in filter(isValid, self._held):
+                window.setUpdatesEnabled(True)
+            self._held = []
         if self._outdated:
             self._turns.queue(self._catch_up)
 

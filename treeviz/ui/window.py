@@ -11,6 +11,7 @@ from treeviz.ui.panels.node import NodePanel
 from treeviz.ui.panels.record import RecordPanel
 from treeviz.ui.panels.tree import TreePanel
 from treeviz.ui.preferences import preferences, remember
+from treeviz.ui.preload import Preloader
 from treeviz.ui.shell.docks import Dock, Later
 from treeviz.ui.shell.file_commands import FileCommands
 from treeviz.ui.shell.messages import MessageBar
@@ -44,6 +45,7 @@ class MainWindow(QMainWindow):
         workspace.turns.paint(self)
         self.files = FileCommands(workspace, self)
         Tuner.of(workspace)  # keeps the history of settings from the start
+        Preloader(workspace)
         self.tree = TreePanel(workspace)
         self.tabs = ResultTabs(workspace)
         self.messages = MessageBar(workspace)

@@ -19,6 +19,7 @@ from treeviz.engine.explain.phrases import counts_text
 from treeviz.engine.tree.split import Split
 from treeviz.engine.wording import counted, figure, percent
 from treeviz.ui import theme
+from treeviz.ui.canvas.drawing import brush
 from treeviz.ui.widgets.outcome import fade, ramp_share
 from treeviz.ui.widgets.saving import Columns, add_picture_actions, add_table_actions
 from treeviz.ui.widgets.text import named, popup_menu, tooltip
@@ -191,22 +192,23 @@ def _paint_bars(painter: QPainter, plot: QRectF, drawn: _Drawn) -> None:
     totals, pitch = counts.sum(axis=1), plot.width() / len(counts)
     gap = min(pitch * 0.3, 28) if len(counts) < 8 else 1 if pitch > 3.5 else 0
     painter.fillRect(QRectF(plot.left(), plot.bottom(), plot.width(), 1), QColor(theme.palette().border))
-    for bar in np.flatnonzero(totals):
+    heights, stacks = (plot.height() * totals / (totals.max() or 1)).tolist(), counts.tolist()
+    for bar in np.flatnonzero(totals).tolist():
         left, right = (round(plot.left() + pitch * (bar + side) + gap * (0.5 - side)) for side in (0, 1))
-        height = max(1.0, plot.height() * totals[bar] / totals.max())
+        height = max(1.0, heights[bar])
         colour = "" if means is None else value_colour(ramp_share(means[bar], span))
         _paint_stack(
-            painter, QRectF(left, plot.bottom() - height, max(right - left, 1), height), counts[bar], colour
+            painter, QRectF(left, plot.bottom() - height, max(right - left, 1), height), stacks[bar], colour
         )
 
 
-def _paint_stack(painter: QPainter, bar: QRectF, counts: Floats, colour: str) -> None:
+def _paint_stack(painter: QPainter, bar: QRectF, counts: list[float], colour: str) -> None:
     """Each class is painted over those after it, from the floor up, which leaves no seams."""
-    codes = np.flatnonzero(counts)
-    for code, top in zip(codes[::-1], np.cumsum(counts[codes])[::-1] / counts.sum(), strict=True):
-        painter.fillRect(
-            bar.adjusted(0, bar.height() * (1 - top), 0, 0), QColor(colour or class_colour(code))
-        )
+    above, unit = 0.0, bar.height() / (sum(counts) or 1)
+    for code in reversed(range(len(counts))):
+        if counts[code]:
+            painter.fillRect(bar.adjusted(0, above, 0, 0), brush(colour or class_colour(code)))
+            above += unit * counts[code]
 
 
 def _paint_missing(painter: QPainter, area: QRectF, drawn: _Drawn) -> None:
@@ -216,7 +218,7 @@ def _paint_missing(painter: QPainter, area: QRectF, drawn: _Drawn) -> None:
     height = min(max(1.0, (area.height() - _TOP - _AXIS) * relative), area.height() - _AXIS - 15)
     bar = QRectF(area.center().x() - 10, floor - height, 20, height)
     painter.fillRect(QRectF(area.left(), floor, area.width(), 1), QColor(colours.border))
-    _paint_stack(painter, bar, bars.missing, "" if drawn.schema.classes else colours.faint)
+    _paint_stack(painter, bar, bars.missing.tolist(), "" if drawn.schema.classes else colours.faint)
     painter.setPen(QColor(colours.muted))
     painter.drawText(
         QRectF(area.left(), bar.top() - 15, area.width(), 14), _CENTRE, percent(drawn.missing_share)

@@ -67,13 +67,6 @@ class ModelPanel(Pane):
         layout.addWidget(scrolling(contents), 1)
         layout.addLayout(tune)
         self.follow(workspace.study_changed, workspace.fit_changed)
-        workspace.evaluation_changed.connect(self._load_learners)
-
-    def _load_learners(self) -> None:
-        """On a worker, once the first tree is done, so that choosing another algorithm does not wait for an import."""
-        if self.workspace.evaluation is not None:
-            self.workspace.evaluation_changed.disconnect(self._load_learners)
-            self.workspace.request("learners", lambda _: list(map(learner_for, ALGORITHMS)), lambda _: None)
 
     def refresh(self) -> None:
         study, fit = self.workspace.study, self.workspace.fit

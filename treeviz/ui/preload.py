@@ -1,0 +1,36 @@
+"""Importing on a worker what the launch left out, so that no later click waits for the disk."""
+
+import pkgutil
+from importlib import import_module
+
+from PySide6.QtCore import QObject
+
+import treeviz.ui
+from treeviz.engine.learners.registry import ALGORITHMS, learner_for
+from treeviz.engine.watch import Watch
+from treeviz.ui.workspace import Workspace
+
+
+def _import_the_rest(watch: Watch) -> None:
+    for name in ALGORITHMS:
+        watch.check()
+        learner_for(name)
+    for module in pkgutil.walk_packages(treeviz.ui.__path__, "treeviz.ui."):
+        watch.check()
+        import_module(module.name)
+    import_module("importlib.metadata")
+
+
+class Preloader(QObject):
+    """It waits until the first tree has been cross-validated."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        workspace.evaluation_changed.connect(self._start)
+
+    def _start(self) -> None:
+        workspace = self._workspace
+        if workspace.evaluation is not None or workspace.evaluation_problem:
+            workspace.evaluation_changed.disconnect(self._start)
+            workspace.request("preload", _import_the_rest, lambda _: None)
