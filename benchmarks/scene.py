@@ -76,6 +76,9 @@ def _show(view: TreeView, model: TreeModel) -> None:
     view.start_afresh()
     view.show_model(model)
     view.viewport().repaint()
+    while not view.item.is_drawn:
+        view.item.draw_in_full()
+        view.viewport().repaint()
 
 
 def _measure(report: Report, view: TreeView, name: str, model: TreeModel, *, goals: bool) -> None:

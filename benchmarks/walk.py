@@ -24,5 +24,6 @@ def run(report: Report) -> None:
                 if isinstance(top, QDialog | QMenu) and top.isVisible():
                     top.close()
             open_table(window, "iris")
-            counts = f"{len(QApplication.allWidgets()):,} widgets, {len(gc.get_objects()) + gc.get_freeze_count():,} objects"
+            objects = len(gc.get_objects()) + gc.get_freeze_count()
+            counts = f"{len(QApplication.allWidgets()):,} widgets, {objects:,} objects"
             report.value(f"After {done:,} actions ({counts})", psutil.Process().memory_info().rss / 1e6, "MB")

@@ -31,6 +31,15 @@ def view(qtbot):
     return made
 
 
+def picture_of(view):
+    """Many cards take more than one frame."""
+    while True:
+        view.item.draw_in_full()
+        image = view.viewport().grab().toImage()
+        if view.item.is_drawn:
+            return image
+
+
 def wheel(view, at, notches):
     nothing = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
     view.wheelEvent(
@@ -45,7 +54,7 @@ def drag(view, start, by):
 
 
 def colours_near(view, point, reach):
-    image = view.viewport().grab().toImage()
+    image = picture_of(view)
     span = range(-reach, reach + 1)
     return {image.pixelColor(point + QPoint(x, y)).name() for x in span for y in span}
 
@@ -223,8 +232,9 @@ def test_a_view_that_was_moving_ends_as_sharp_as_one_that_was_not(view, qtbot):
     with qtbot.waitSignal(view.item.settled):
         view.look(view.content.center(), view.middle, 0.45)
         view.viewport().repaint()
+    assert view.item.is_drawn
     after_moving = view.viewport().grab().toImage()
     painter = view.item.painter
     view.item.show_painter(None)
     view.item.show_painter(painter)
-    assert view.viewport().grab().toImage() == after_moving
+    assert picture_of(view) == after_moving
