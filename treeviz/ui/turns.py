@@ -29,9 +29,14 @@ class _Painting(QObject):
         if kind == QEvent.Type.Resize:
             right_of_way().claim()
         elif kind == QEvent.Type.UpdateRequest and right_of_way().is_claimed:
-            self._turns.queue(self._paint, first=True)
+            self._turns.queue(self._prepare if self._turns.preparations else self._paint, first=True)
             return True
         return False
+
+    def _prepare(self) -> None:
+        self._turns.queue(self._paint, first=True)
+        while self._turns.preparations:
+            call_back(self._turns.preparations.pop())
 
     def _paint(self) -> None:
         if (window := self.parent()) is not None:
@@ -42,6 +47,7 @@ class Turns(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._waiting: dict[Callable[[], object], None] = {}
+        self.preparations: set[Callable[[], object]] = set()  # they get a turn before the next painting
         self._rests = False
         self.is_crowded = False  # whether panes that come into view should wait their turn too
         self._next = QTimer(self, singleShot=True, interval=0)

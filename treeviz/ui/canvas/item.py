@@ -23,6 +23,7 @@ from treeviz.ui.canvas.drawing import brush, draw, path_of, pen, prepare
 _DIRECT_ZOOM = 1.6  # above this, so few cards are in view that none is kept as an image
 _RENDER_SECONDS = 0.004  # of a frame in motion, for cards not yet drawn at this zoom
 _STILL_RENDER_SECONDS = 0.012  # of any other frame; the next one follows at once
+_AHEAD_SECONDS = 0.022  # of the turn before such a frame
 _STILL_MS = 90
 _SMOOTH_EDGES = 36  # in motion, further edges are drawn as hairlines
 _KEPT = 700
@@ -60,6 +61,7 @@ def area_of(rect: QRectF) -> Area:
 
 class TreeItem(QGraphicsObject):
     settled = Signal()  # the view has stood still for a moment
+    outdated = Signal()  # the next frame is to be drawn in full
 
     def __init__(self) -> None:
         super().__init__()
@@ -91,7 +93,7 @@ class TreeItem(QGraphicsObject):
             }
         else:
             self.prepareGeometryChange()
-            self._images, self._edges, self.accents = {}, {}, Accents()
+            self._images, self._edges, self.accents, self._unfinished = {}, {}, Accents(), False
             self._bounds = QRectF() if painter is None else rect_of(painter.layout.area.grown(_BLEED / 4))
             self._signposts = None if painter is None else Signposts(painter.layout, painter.palette)
         if painter is not None:
@@ -112,6 +114,7 @@ class TreeItem(QGraphicsObject):
     def draw_in_full(self) -> None:
         """The next frame is not one of a movement."""
         self._last = None
+        self.outdated.emit()
         self.update()
 
     def _settle(self) -> None:
@@ -132,8 +135,8 @@ class TreeItem(QGraphicsObject):
         moving = (
             widget is not None and self._last is not None and (transform != self._last or self._unfinished)
         )
-        self._unfinished = False
         if widget is not None:
+            self._unfinished &= moving  # such a frame may cover only an overlay's corner
             self._last = transform
             self._still.start(_STILL_MS)
         painter.save()
@@ -189,17 +192,30 @@ class TreeItem(QGraphicsObject):
         if accents.hovered is not None:
             draw(painter, self._handle(source, accents.hovered))
 
+    def _render(self, near: list[int], scale: float, ratio: float, seconds: float) -> bool:
+        """Make the cards' images, those without one first. Returns whether the time was enough."""
+        assert self.painter is not None
+        deadline = time.perf_counter() + seconds
+        for index in sorted(near, key=self._images.__contains__):
+            if self._images.get(index, (0,))[0] != scale:
+                if time.perf_counter() > deadline:
+                    return False
+                self._images[index] = _image(self.painter, index, scale, ratio)
+        return True
+
+    def render_ahead(self, seen: Area, zoom: float, ratio: float) -> None:
+        """Before a frame that is no part of a movement, so that it need leave no card blank."""
+        if self.painter is not None and self._last is None and CARD_ZOOM <= zoom <= _DIRECT_ZOOM:
+            near = touching(self.painter.layout.extent, seen.grown(_BLEED)).tolist()
+            self._render(near, zoom * ratio, ratio, _AHEAD_SECONDS)
+
     def _paint_images(self, painter: QPainter, source: Painter, near: list[int], moving: bool) -> None:
         """Each card is drawn once for a zoom. In motion, one drawn for another zoom stands in meanwhile."""
         transform, ratio = painter.worldTransform(), painter.device().devicePixelRatioF()
         scale = transform.m11() * ratio
-        deadline = time.perf_counter() + (_RENDER_SECONDS if moving else _STILL_RENDER_SECONDS)
-        for index in sorted(near, key=self._images.__contains__):
-            if self._images.get(index, (0,))[0] != scale:
-                if time.perf_counter() < deadline:
-                    self._images[index] = _image(source, index, scale, ratio)
-                else:
-                    self._unfinished = True
+        self._unfinished |= not self._render(
+            near, scale, ratio, _RENDER_SECONDS if moving else _STILL_RENDER_SECONDS
+        )
         if self._unfinished and not moving:
             self._still.start(0)
         painter.save()

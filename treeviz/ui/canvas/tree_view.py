@@ -57,7 +57,16 @@ class TreeView(Canvas):
         self.selection_cleared.connect(self._deselect)
         self.fold_toggled.connect(self.toggle_fold)
         self.layout_chosen.connect(self._repaint)
+        self.item.outdated.connect(self._ask_for_a_turn)
         theme.current().changed.connect(self._restyle)
+
+    def _ask_for_a_turn(self) -> None:
+        if self._worker is not None:
+            self._worker.turns.preparations.add(self._render_ahead)
+
+    def _render_ahead(self) -> None:
+        if self.isVisible():
+            self.item.render_ahead(area_of(self.seen), self.zoom, self.viewport().devicePixelRatioF())
 
     # What is shown
 
