@@ -9,15 +9,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import pyarrow as pa
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from benchmarks.harness import Report, seconds, table
-from tests.ui.driving import find, keep_settings_in
+from tests.ui.driving import answer_file_dialog, find, keep_settings_in
 from treeviz.diagram.colours import LIGHT
+from treeviz.engine.export.tables import write_table
 from treeviz.engine.fitting import Source
 from treeviz.ui import theme
 from treeviz.ui.app import hosting
+from treeviz.ui.exports import add_export_actions
 from treeviz.ui.hand.dialog import split_by_hand
 from treeviz.ui.window import MainWindow
 
@@ -128,6 +131,14 @@ def _actions(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
     def sort() -> None:
         find(window, "records_table").sortByColumn(4, Qt.SortOrder.AscendingOrder)
 
+    def export(name: str, suffix: str) -> Callable[[], None]:
+        def act() -> None:
+            add_export_actions(menu := QMenu(window), workspace)
+            find(menu, f"export_{name}").trigger()
+            QTimer.singleShot(100, lambda: answer_file_dialog(window, path.with_suffix(suffix)))
+
+        return act
+
     return {
         "Open, fit and cross-validate with the defaults": lambda: workspace.open_file(path),
         "Set the depth to 6": lambda: find(window, "max_depth").setValue(6),
@@ -153,6 +164,9 @@ def _actions(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
         "Save the project": lambda: window.files.projects.save_to(path.with_suffix(".treeviz")),
         "Open the project": lambda: window.files.open(path.with_suffix(".treeviz")),
         "Grow without limits": lambda: workspace.change_recipe("", settings={"cp": None, "max_depth": None}),
+        "Export its report": export("report", ".pdf"),
+        "Export its rules": export("rules", ".txt"),
+        "Copy its picture": window.tree.copy_picture,
         "Switch to C4.5": lambda: workspace.change_recipe("", algorithm="c45", settings={}),
         "Switch to a forest of 4": lambda: workspace.change_recipe(
             "", algorithm="forest", settings={"n_trees": 4}
@@ -193,7 +207,11 @@ def run(report: Report) -> None:
                 report.value(f"{action} (done in {taken:.2g} s)", 1000 * stall, "ms", limit=50)
             report.section(f"From Cancel until the workers have ended, {rows:,} × 20")
             recipe = window.workspace.change_recipe
-            jobs = {"reading": lambda: window.workspace.open_file(path)} | {
+            write_table(pa.Table.from_pandas(table(rows // 10)), book := folder / "large.xlsx")
+            jobs = {
+                "reading": lambda: window.workspace.open_file(path),
+                "reading a workbook": lambda: window.workspace.open_file(book),
+            } | {
                 name: lambda name=name: recipe("", algorithm=name, settings={})
                 for name in ("c45", "c50", "chaid", "forest", "mars", "cart")
             }
