@@ -238,3 +238,20 @@ def test_a_view_that_was_moving_ends_as_sharp_as_one_that_was_not(view, qtbot):
     view.item.show_painter(None)
     view.item.show_painter(painter)
     assert picture_of(view) == after_moving
+
+
+def test_kept_dots_follow_marks_and_a_new_size(view, qtbot):
+    def drawn_afresh():
+        view.item.show_painter(view.item.painter)
+        return picture_of(view)
+
+    view.show_model(made_up(1, 2000))
+    view.fit_to_window()
+    assert view.zoom < CARD_ZOOM
+    plain = picture_of(view)
+    view.mark(range(0, 500, 7))
+    assert plain != picture_of(view) == drawn_afresh()
+    with qtbot.waitSignal(view.item.settled):
+        view.resize(700, 500)
+    qtbot.waitUntil(lambda: view.item.is_drawn)
+    assert view.viewport().grab().toImage() == drawn_afresh()

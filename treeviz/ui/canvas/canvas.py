@@ -153,6 +153,7 @@ class Canvas(Camera):
         self.show_legend(self.legend.keys)
         if fitted:
             self.refit()
+        self.item.draw_roughly()
         self._place_minimap()
 
     def drawBackground(self, painter: QPainter, rect: QRectF) -> None:  # type: ignore[override]

@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject, QStyleOptionGraphi
 from treeviz.diagram.colours import mix
 from treeviz.diagram.framing import CARD_ZOOM
 from treeviz.diagram.layout import Area, touching
-from treeviz.diagram.marks import marks, placed, straight_edges
 from treeviz.diagram.painter import Painter
 from treeviz.diagram.shapes import Line, Shape, dot
 from treeviz.diagram.signposts import Signposts
 from treeviz.engine.arrays import Ints, ints
-from treeviz.ui.canvas.dots import apart, draw_dots, draw_lines, draw_marks
+from treeviz.ui.canvas.accents import Accents
 from treeviz.ui.canvas.drawing import brush, draw, path_of, pen, prepare
+from treeviz.ui.canvas.overview import Overview, Sight
 
 _DIRECT_ZOOM = 1.6  # above this, so few cards are in view that none is kept as an image
 _RENDER_SECONDS = 0.004  # of a frame in motion, for cards not yet drawn at this zoom
@@ -28,23 +28,6 @@ _STILL_MS = 90
 _SMOOTH_EDGES = 36  # in motion, further edges are drawn as hairlines
 _KEPT = 700
 _BLEED = 48  # how far a badge may reach past a node's extent
-_MOST_THICK = 120  # lit edges between dots; more are hairlines
-_HEAVY = 14  # edges that keep their width when cards are dots
-
-
-def _no_nodes() -> Ints:
-    return ints([])
-
-
-@dataclass(frozen=True, eq=False)
-class Accents:
-    """What is drawn over the tree on screen only. All are indices into the layout."""
-
-    selected: int | None = None
-    hovered: int | None = None
-    marked: Ints = field(default_factory=_no_nodes)
-    found: Ints = field(default_factory=_no_nodes)
-    changed: Ints = field(default_factory=_no_nodes)
 
 
 def _among(near: Ints, indices: Ints) -> list[int]:
@@ -70,11 +53,12 @@ class TreeItem(QGraphicsObject):
         self.accents = Accents()
         self._bounds = QRectF()
         self._signposts: Signposts | None = None
-        self._lit = _no_nodes()
+        self._overview: Overview | None = None
+        self._lit = ints([])
         self._images: dict[int, tuple[float, QImage, QRectF]] = {}  # by index: the scale, the card, its place
         self._edges: dict[int, tuple[QPainterPath, QPen]] = {}
         self._last: QTransform | None = None
-        self._unfinished = False
+        self._unfinished = self._rough = False
         self._still = QTimer(self, singleShot=True)
         self._still.timeout.connect(self._settle)
 
@@ -96,10 +80,12 @@ class TreeItem(QGraphicsObject):
             self._images, self._edges, self.accents, self._unfinished = {}, {}, Accents(), False
             self._bounds = QRectF() if painter is None else rect_of(painter.layout.area.grown(_BLEED / 4))
             self._signposts = None if painter is None else Signposts(painter.layout, painter.palette)
-        if painter is not None:
+        self._overview = None
+        if painter is not None and self._signposts is not None:
             self._lit = ints(
                 np.flatnonzero(np.isin(painter.layout.nodes, np.fromiter(painter.lit.shares, np.int32)))
             )
+            self._overview = Overview(painter, self._lit, self._signposts)
         self.draw_in_full()
 
     def accent(self, **accents: object) -> None:
@@ -113,11 +99,16 @@ class TreeItem(QGraphicsObject):
 
     def draw_in_full(self) -> None:
         """The next frame is not one of a movement."""
-        self._last = None
+        self._last, self._rough = None, False
         self.outdated.emit()
         self.update()
 
+    def draw_roughly(self) -> None:
+        """Until the view stands still, the last frame of dots will do, stretched."""
+        self._rough = True
+
     def _settle(self) -> None:
+        self._rough = False
         if self._unfinished:
             self.draw_in_full()
         else:
@@ -142,8 +133,10 @@ class TreeItem(QGraphicsObject):
         painter.save()
         prepare(painter)
         if min(transform.m11(), transform.m22()) < CARD_ZOOM:
-            window = QRectF(widget.rect() if widget else painter.viewport())
-            self._paint_marks(painter, self.painter, transform, area_of(window))
+            assert self._overview is not None
+            size = (widget.rect() if widget else painter.viewport()).size()
+            sight = Sight(transform, size, painter.device().devicePixelRatioF())
+            self._paint_dots(painter, self._overview, sight, moving or widget is None)
         else:
             seen = area_of(option.exposedRect).grown(_BLEED)
             self._paint_edges(painter, self.painter, seen, moving)
@@ -203,11 +196,16 @@ class TreeItem(QGraphicsObject):
                 self._images[index] = _image(self.painter, index, scale, ratio)
         return True
 
-    def render_ahead(self, seen: Area, zoom: float, ratio: float) -> None:
-        """Before a frame that is no part of a movement, so that it need leave no card blank."""
-        if self.painter is not None and self._last is None and CARD_ZOOM <= zoom <= _DIRECT_ZOOM:
+    def render_ahead(self, seen: Area, sight: Sight) -> None:
+        """Before a frame that is no part of a movement, so that it is quick and need leave no card blank."""
+        if self.painter is None or self._overview is None or self._last is not None:
+            return
+        if (zoom := min(sight.placing[0])) < CARD_ZOOM:
+            if not self._rough:
+                self._overview.keep(sight, self.accents)
+        elif zoom <= _DIRECT_ZOOM:
             near = touching(self.painter.layout.extent, seen.grown(_BLEED)).tolist()
-            self._render(near, zoom * ratio, ratio, _AHEAD_SECONDS)
+            self._render(near, zoom * sight.ratio, sight.ratio, _AHEAD_SECONDS)
 
     def _paint_images(self, painter: QPainter, source: Painter, near: list[int], moving: bool) -> None:
         """Each card is drawn once for a zoom. In motion, one drawn for another zoom stands in meanwhile."""
@@ -250,39 +248,16 @@ class TreeItem(QGraphicsObject):
 
     # Dots
 
-    def _paint_marks(self, painter: QPainter, source: Painter, transform: QTransform, window: Area) -> None:
-        layout, palette, accents = source.layout, source.palette, self.accents
-        diagram = layout.typeset.diagram
-        scale, offset = (transform.m11(), transform.m22()), (transform.dx(), transform.dy())
-        found = marks(layout, scale, offset, window.grown(8))
-        radius = min(5.5, max(1.5, 14 * math.sqrt(min(scale))))
+    def _paint_dots(self, painter: QPainter, overview: Overview, sight: Sight, moving: bool) -> None:
         painter.resetTransform()
-        draw_lines(painter, found.lines, palette.edge)
-        weights = diagram.weight[found.line_nodes]
-        heavy = np.flatnonzero(weights > 0.04)
-        for at in heavy[np.argsort(-weights[heavy])[:_HEAVY]].tolist():
-            draw_lines(painter, found.lines[at : at + 1], palette.edge, round(1 + 6 * float(weights[at]), 1))
-        lit = straight_edges(layout, self._lit[self._lit > 0], scale, offset)
-        if len(lit) > _MOST_THICK:
-            lit = found.lines[np.isin(found.line_nodes, layout.nodes[self._lit])]
-        draw_lines(painter, lit, palette.path, 3 if len(lit) <= _MOST_THICK else 1)
-        for indices, colour in (
-            (accents.changed, mix(palette.canvas, palette.good, 0.3)),
-            (accents.found, "#f5c518"),
-            (accents.marked, palette.path),
-        ):
-            draw_dots(
-                painter, apart(placed(layout.mark[:, indices], scale, offset), window), colour, radius + 3
-            )
-        draw_marks(painter, found, diagram.colours, radius)
+        if self._rough and overview.stretch(painter, sight):
+            self._unfinished = True
+        elif moving:
+            overview.draw(painter, sight, self.accents)
+        else:
+            painter.drawImage(QPointF(), overview.keep(sight, self.accents))
         prepare(painter)
-        assert self._signposts is not None
-        labels = self._signposts.shapes(found, window, radius)
-        for index, colour in ((accents.hovered, palette.muted), (accents.selected, palette.accent)):
-            if index is not None:
-                x, y = placed(layout.mark[:, index : index + 1], scale, offset)[:, 0].tolist()
-                labels.append(dot(x, y, radius + 3, "")._replace(stroke=colour, thickness=2))
-        draw(painter, labels)
+        overview.ring(painter, sight, self.accents)
 
     def signpost_at(self, point: QPointF) -> int | None:
         """The node whose label, in the last frame of dots, covers a point of the viewport."""

@@ -23,6 +23,7 @@ from treeviz.ui import theme
 from treeviz.ui.canvas.canvas import Canvas
 from treeviz.ui.canvas.drawing import measure
 from treeviz.ui.canvas.item import area_of
+from treeviz.ui.canvas.overview import Sight
 from treeviz.ui.widgets.text import named
 from treeviz.ui.workspace import Workspace
 
@@ -66,7 +67,10 @@ class TreeView(Canvas):
 
     def _render_ahead(self) -> None:
         if self.isVisible():
-            self.item.render_ahead(area_of(self.seen), self.zoom, self.viewport().devicePixelRatioF())
+            sight = Sight(
+                self.viewportTransform(), self.viewport().size(), self.viewport().devicePixelRatioF()
+            )
+            self.item.render_ahead(area_of(self.seen), sight)
 
     # What is shown
 

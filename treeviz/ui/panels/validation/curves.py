@@ -69,16 +69,25 @@ class CurvesView(View):
         self.use = named(
             button("Use as the threshold", self._use, "link"), "curve_threshold", "Use as the threshold"
         )
-        self.plots = {chart: PointPlot(chart.name, chart.title) for chart in CHARTS[title]}
-        for plot in self.plots.values():
-            plot.chosen.connect(self._choose)
+        self._charts, self.plots = CHARTS[title], dict[Chart, PointPlot]()
         side = QWidget()
         side.setFixedWidth(184)
         side.setLayout(
             column(self.title, self.positive, 4, self.summary, self.words, self.records, self.use, None)
         )
         self.frame.insertWidget(0, side)
-        self.body.setLayout(row(*self.plots.values(), spacing=14))
+        self._row = row(spacing=14)
+        self.body.setLayout(self._row)
+
+    def refresh(self) -> None:
+        if len(self.plots) == len(self._charts):
+            super().refresh()
+            return
+        chart = self._charts[len(self.plots)]  # building a plot takes a turn
+        self.plots[chart] = plot = PointPlot(chart.name, chart.title)
+        plot.chosen.connect(self._choose)
+        self._row.addWidget(plot)
+        self.invalidate()
 
     def job(self, subject: Subject) -> Callable[[Watch], Curves | None]:
         return partial(curves_of, subject, self.choice.part)
