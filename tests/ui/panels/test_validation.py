@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -226,3 +227,11 @@ def test_an_exported_plot_keeps_the_size_of_its_dots(window, opened, tmp_path):
     images = plot.grab().toImage(), QImage(str(tmp_path / "folds.png"))
     on_screen, saved = ((np.frombuffer(image.constBits(), np.uint32) == accent).mean() for image in images)
     assert 0 < on_screen <= saved < 2 * on_screen
+
+
+@pytest.mark.parametrize("wrong", [7, 13_184, 4_444_444])
+def test_the_link_to_the_wrong_records_fits_however_many_they_are(pane, wrong):
+    view = pane.views.currentWidget()
+    view.headline.show_figures(replace(view.figures, here=replace(view.figures.here, wrong_rows=wrong)))
+    link = find(pane, "show_wrong")
+    assert f"{wrong:,}" in link.text() and link.sizeHint().width() <= view.headline.width()

@@ -81,6 +81,8 @@ class Headline(QWidget):
             self.wrong.setText("Show this record" if wrong == 1 else f"Show these {wrong:,} records")
         else:
             self.wrong.setText(f"Show the {counted(wrong, 'wrong record')}")
+        if self.wrong.sizeHint().width() > self.width():
+            self.wrong.setText(f"Show {wrong:,} errors")
         self.wrong.setToolTip(tooltip(f"{subject.name}, {figures.part}"))
         self.wrong.setVisible(wrong > 0)
 
