@@ -13,6 +13,7 @@ from treeviz.engine.data.samples import SAMPLES
 from treeviz.engine.opening import make_study
 from treeviz.ui.canvas.canvas import Canvas
 from treeviz.ui.shell.docks import Later
+from treeviz.ui.turns import Turns
 from treeviz.ui.widgets.pane import Pane
 
 
@@ -28,7 +29,7 @@ def keep_settings_in(folder, patch=None):
 def is_settled(window):
     return not (
         window.workspace.jobs.running
-        or not window.workspace.turns.is_idle
+        or not all(turns.is_idle for turns in window.findChildren(Turns))
         or any(later.isVisible() and later.pane is None for later in window.findChildren(Later))
         or any(view.isVisible() and not view.item.is_drawn for view in window.findChildren(Canvas))
         or any(pane.isVisible() and pane.is_stale for pane in window.findChildren(Pane))
@@ -82,6 +83,10 @@ def choose(menu, text):
 
 
 def answer_file_dialog(window, path):
-    [dialog] = [dialog for dialog in window.findChildren(QFileDialog) if dialog.isVisible()]
+    deadline = time.monotonic() + 30
+    while not (shown := [dialog for dialog in window.findChildren(QFileDialog) if dialog.isVisible()]):
+        assert time.monotonic() < deadline, "no file dialog opened"
+        QTest.qWait(1)
+    [dialog] = shown
     dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
     dialog.accept()

@@ -40,6 +40,17 @@ def _wired(tree: Tree) -> tuple[routing.Wiring, routing.Signposts]:
     return _WIRED[tree]
 
 
+def _descend(wiring: routing.Wiring, posts: routing.Signposts, x: Floats, rows: Ints) -> Ints:
+    if posts.only_cuts or len(rows) <= _ROWS_AT_ONCE:
+        return routing.descend(wiring, posts, x, rows)
+    leaf = np.empty(
+        len(rows), np.int32
+    )  # looking up one of many levels is slow enough to keep Cancel waiting
+    for part in stretches(len(rows), _ROWS_AT_ONCE):
+        leaf[part] = routing.descend(wiring, posts, x, rows[part])
+    return leaf
+
+
 class Router:
     """All that routing needs of a tree that has no surrogates and spreads no row: about 16 bytes a node."""
 
@@ -60,7 +71,7 @@ class Router:
 
     def leaves(self, x: Floats, rows: Ints) -> Ints:
         """As `route(tree, x, rows).leaf`."""
-        return routing.descend(self._wiring, self._posts, x, rows)
+        return _descend(self._wiring, self._posts, x, rows)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,12 +115,7 @@ def route(tree: Tree, x: Floats, rows: Ints | None = None) -> Routes:
     """Route the given rows of `x`, which is [column, row]; by default all of them."""
     rows = np.arange(x.shape[1], dtype=np.int32) if rows is None else rows
     wiring, posts = _wired(tree)
-    if posts.only_cuts or len(rows) <= _ROWS_AT_ONCE:
-        leaf = routing.descend(wiring, posts, x, rows)
-    else:  # looking up one of many levels is slow enough to keep Cancel waiting
-        leaf = np.empty(len(rows), np.int32)
-        for part in stretches(len(rows), _ROWS_AT_ONCE):
-            leaf[part] = routing.descend(wiring, posts, x, rows[part])
+    leaf = _descend(wiring, posts, x, rows)
     held = ints(np.flatnonzero(~tree.is_leaf[leaf]) if (tree.fallback == routing.SPREAD).any() else [])
     if not len(held):
         return Routes(tree, leaf, held, held, np.empty(0))

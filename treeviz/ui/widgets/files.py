@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from treeviz.ui.preferences import preferences, remember
 from treeviz.ui.right_of_way import right_of_way
+from treeviz.ui.turns import Turns
 
 
 def _dialog(
@@ -34,7 +35,7 @@ def ask_to_open(
 ) -> QFileDialog:
     dialog = _dialog(parent, title, filters, use)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.open()
+    Turns(dialog).open(dialog)
     return dialog
 
 
@@ -51,5 +52,5 @@ def ask_to_save(
     dialog.filterSelected.connect(follow)
     follow(filters[0])
     dialog.selectFile(re.sub(r'[\\/:*?"<>|.]', "_", stem))
-    dialog.open()
+    Turns(dialog).open(dialog)
     return dialog
