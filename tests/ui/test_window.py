@@ -4,15 +4,16 @@ from itertools import groupby
 from typing import AnyStr, Generic
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, QPointF, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 from tests.ui.driving import find, open_table
 from treeviz.engine.fitting import Source
 from treeviz.ui.app import hosting
 from treeviz.ui.canvas.canvas import Canvas
+from treeviz.ui.hand.menu import add_node_actions
 from treeviz.ui.widgets.switcher import Switcher
 from treeviz.ui.window import MainWindow
 
@@ -114,3 +115,21 @@ def test_other_programs_qt_classes_are_left_as_they_are():
             return False
 
     assert Typed.__parameters__ == (AnyStr,) and not hasattr(Typed.event, "__wrapped__")
+
+
+def test_a_menu_closes_when_what_it_offers_is_replaced(window, opened, settle):
+    workspace = opened("iris")
+    workspace.selection.select_row(Source.TRAINING, 0)
+    settle()
+    (classes := find(window, "change_goal").menu()).popup(QPoint())
+    workspace.change_recipe("", settings={"max_depth": 2})
+    settle()
+    assert classes.isVisible()
+    opened("penguins")
+    assert not classes.isVisible()
+
+    add_node_actions(for_a_node := QMenu(window), workspace, 2)
+    for_a_node.popup(QPoint())
+    workspace.change_recipe("", settings={"max_depth": 1})
+    settle()
+    assert not for_a_node.isVisible()

@@ -23,7 +23,7 @@ from treeviz.engine.export.report import Block, Grid, Heading, Paragraph
 from treeviz.engine.files import write_bytes
 from treeviz.engine.watch import Watch
 from treeviz.ui import theme
-from treeviz.ui.canvas.drawing import draw_sheet
+from treeviz.ui.canvas.drawing import draw_sheet, moved
 from treeviz.ui.writers import pdf_bytes
 
 # Lengths are in pixels at 96 to the inch, as on screen.
@@ -148,10 +148,8 @@ class _Pages:
                 self.grid(block)
             case _ if sheet is not None:
                 self.need(sheet.height)
-                self.painter.save()
-                self.painter.translate(_MARGIN, self.y)
-                draw_sheet(self.painter, sheet)
-                self.painter.restore()
+                with moved(self.painter, _MARGIN, self.y):
+                    draw_sheet(self.painter, sheet)
                 self.y += sheet.height
 
 

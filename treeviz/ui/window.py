@@ -15,6 +15,7 @@ from treeviz.ui.preload import Preloader
 from treeviz.ui.shell.docks import Dock, Later
 from treeviz.ui.shell.file_commands import FileCommands
 from treeviz.ui.shell.messages import MessageBar
+from treeviz.ui.shell.stale_menus import StaleMenus
 from treeviz.ui.shell.status import StatusBar
 from treeviz.ui.shell.tab_order import order_tabs
 from treeviz.ui.shell.tabs import ResultTabs
@@ -46,6 +47,7 @@ class MainWindow(QMainWindow):
         self.files = FileCommands(workspace, self)
         Tuner.of(workspace)  # keeps the history of settings from the start
         Preloader(workspace)
+        StaleMenus(workspace, self)
         self.tree = TreePanel(workspace)
         self.tabs = ResultTabs(workspace)
         self.messages = MessageBar(workspace)

@@ -11,11 +11,13 @@ from PySide6.QtGui import QImage
 
 from tests.diagram.made_up import made_up
 from treeviz.diagram.options import Look, Page, PictureOptions
-from treeviz.engine.errors import TreevizError
+from treeviz.diagram.shapes import Box, Group, Sheet
+from treeviz.engine.errors import Cancelled, TreevizError
 from treeviz.engine.fitting import fit_study
 from treeviz.engine.models.storage import save_model
 from treeviz.engine.opening import make_study
-from treeviz.ui.canvas.export import export_picture, svg_text
+from treeviz.engine.watch import Watch
+from treeviz.ui.canvas.export import export_picture, sheet_image, svg_text
 
 
 def texts_of(svg):
@@ -92,3 +94,11 @@ def test_exporting_needs_no_display_and_leaves_no_application_behind(tmp_path):
     )
     assert (done.returncode, done.stderr) == (0, "")
     assert "rows" in PdfReader(tmp_path / "a.pdf").pages[0].extract_text()
+
+
+def test_a_drawing_can_be_cancelled_halfway_without_a_warning_from_qt(qtlog):
+    sheet, watch = Sheet(10, 10, "", [Group([Box(0, 0, 1, 1, "#000000")] * 1000)]), Watch()
+    watch.cancel()
+    with pytest.raises(Cancelled):
+        watch.run(lambda _: sheet_image(sheet, 1))
+    assert not qtlog.records

@@ -1,7 +1,8 @@
 """Measuring text and drawing shapes with Qt, on any thread and any paint device."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -102,13 +103,22 @@ def prepare(painter: QPainter) -> None:
     painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)  # as in SVG, whatever a label's script
 
 
+@contextmanager
+def moved(painter: QPainter, x: float, y: float) -> Iterator[None]:
+    """The painter is restored even if the job is cancelled meanwhile."""
+    painter.save()
+    try:
+        painter.translate(x, y)
+        yield
+    finally:
+        painter.restore()
+
+
 def draw_sheet(painter: QPainter, sheet: Sheet) -> None:
     prepare(painter)
     if sheet.background:
         painter.fillRect(QRectF(-1, -1, sheet.width + 2, sheet.height + 2), brush(sheet.background))
     for group in sheet.groups:
-        painter.save()
-        painter.translate(group.x, group.y)
-        painter.scale(group.scale, group.scale)
-        draw(painter, paced(group.shapes))
-        painter.restore()
+        with moved(painter, group.x, group.y):
+            painter.scale(group.scale, group.scale)
+            draw(painter, paced(group.shapes))

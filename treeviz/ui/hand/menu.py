@@ -14,6 +14,7 @@ def add_node_actions(menu: QMenu, workspace: Workspace, node: int) -> None:
     from treeviz.ui.hand.dialog import split_by_hand
     from treeviz.ui.hand.naming import name_node
 
+    workspace.shown_changed.connect(menu.close)  # in another tree, the number would mean another node
     if (fit := editable_fit(workspace)) is not None and fit.shown is not None:
         model = fit.shown.model
         do, ask = partial(apply, workspace, fit), partial(grow, workspace, fit)
