@@ -6,7 +6,7 @@ from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPalette
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QWidget
 from shiboken6 import isValid
 
 from treeviz.assets import resource
@@ -18,7 +18,13 @@ from treeviz.ui.turns import Turns
 FAMILY = "Inter"
 TEXT_PIXELS = 13
 SMALL_PIXELS = 12
+_OPAQUE = Qt.WidgetAttribute.WA_OpaquePaintEvent
 _RESTYLED_AT_ONCE = 40  # widgets: about 2 ms
+
+
+def _is_painted_apart(widget: QWidget) -> bool:
+    is_part = widget.isWindow() or isinstance(widget, QDockWidget)
+    return is_part and widget.isVisible() and widget.updatesEnabled()
 
 
 class _Theme(QObject):
@@ -29,31 +35,33 @@ class _Theme(QObject):
         self.palette = LIGHT
         self.applied = False
         self._outdated: list[QWidget] = []
-        self._held: list[QWidget] = []  # windows that are not being painted
+        self._held: list[QWidget] = []  # windows and docks that are not being painted
         self._turns = Turns(self)
 
     def restyle(self) -> None:
-        """Give the widgets their new colours a few at a time. Windows are painted once those in view have them."""
+        """Give the widgets their new colours a few at a time. Then each window and dock is painted in a turn."""
         polished = Qt.WidgetAttribute.WA_WState_Polished
         widgets = [widget for widget in QApplication.allWidgets() if widget.testAttribute(polished)]
         self._outdated = sorted(widgets, key=QWidget.isVisible)
-        for widget in widgets:
-            if widget.isWindow() and widget.isVisible() and widget.updatesEnabled():
-                widget.setUpdatesEnabled(False)
-                self._held.append(widget)
+        for widget in sorted(filter(_is_painted_apart, widgets), key=QWidget.isWindow):
+            widget.setAttribute(_OPAQUE)  # or the window would paint over what a dock still shows
+            widget.setUpdatesEnabled(False)
+            self._held.append(widget)
         self.changed.emit()
         self._turns.queue(self._catch_up)
 
     def _catch_up(self) -> None:
         batch = list(filter(isValid, self._outdated[-_RESTYLED_AT_ONCE:]))
-        del self._outdated[-_RESTYLED_AT_ONCE:]
-        for widget in batch:
-            QApplication.style().polish(widget)
-        if not self._outdated or (batch and not batch[0].isVisible()):
-            for window in filter(isValid, self._held):
-                window.setUpdatesEnabled(True)
-            self._held = []
-        if self._outdated:
+        if self._held and not any(widget.isVisible() for widget in batch):
+            if isValid(part := self._held.pop()):
+                part.setAttribute(_OPAQUE, False)
+                part.setUpdatesEnabled(True)
+                part.repaint()
+        else:
+            del self._outdated[-_RESTYLED_AT_ONCE:]
+            for widget in batch:
+                QApplication.style().polish(widget)
+        if self._outdated or self._held:
             self._turns.queue(self._catch_up)
 
 

@@ -66,6 +66,11 @@ class Camera(QGraphicsView):
         self.look(middle, room.center(), zoom)
         self._fitted = self.viewportTransform()
 
+    def stay_fitted(self) -> None:
+        """Count the present position as fitted, until the view is fitted again or moved."""
+        if self._fitted is not None:
+            self._fitted = self.viewportTransform()
+
     def forget_position(self) -> None:
         self._fitted = None
 

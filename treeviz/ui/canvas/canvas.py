@@ -128,6 +128,9 @@ class Canvas(Camera):
         self._place_minimap()
         self.item.draw_in_full()
 
+    def refit_after_resize(self) -> None:
+        self.refit()
+
     def _place_minimap(self) -> None:
         """Until the analyst has moved the view, the map gives way to any node under it."""
         if self.placed is None:
@@ -152,7 +155,7 @@ class Canvas(Camera):
         super().resizeEvent(event)
         self.show_legend(self.legend.keys)
         if fitted:
-            self.refit()
+            self.refit_after_resize()
         self.item.draw_roughly()
         self._place_minimap()
 

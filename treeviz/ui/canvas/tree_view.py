@@ -61,6 +61,18 @@ class TreeView(Canvas):
         self.item.outdated.connect(self._ask_for_a_turn)
         theme.current().changed.connect(self._restyle)
 
+    def refit_after_resize(self) -> None:
+        """In a turn of its own, since the whole window is about to be painted."""
+        if self._worker is None:
+            self.refit()
+        else:
+            self.stay_fitted()
+            self._worker.turns.queue(self._refit_unless_moved, first=True)
+
+    def _refit_unless_moved(self) -> None:
+        if self.is_fitted:
+            self.refit()
+
     def _ask_for_a_turn(self) -> None:
         if self._worker is not None:
             self._worker.turns.preparations.add(self._render_ahead)
