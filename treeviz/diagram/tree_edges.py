@@ -51,7 +51,7 @@ class EdgeLabels:
     def samples(self, exported: Ints | None) -> Coded[Label | None]:
         """Labels as large as the real ones, made once for each shape of split."""
         tree = self._tree
-        patient, above = exported is not None, tree.parent[1:] if exported is None else tree.parent[exported]
+        above = tree.parent if exported is None else tree.parent[exported]
         inner = np.flatnonzero(np.bincount(above[above >= 0])).tolist()
         shapes = Coded.of(self._shapes(inner))
         examples = [inner[first] for first in np.unique(shapes.codes, return_index=True)[1]]
@@ -62,7 +62,7 @@ class EdgeLabels:
                 cost[column] += int(tree.fan[node]) * (len(levels) + _STEPS_A_LABEL)
         spent, measured = 0, set()
         for column, steps in reversed(cost.most_common()):
-            if (spent := spent + steps) <= _LEVEL_BUDGET * (_PATIENCE if patient else 1):
+            if (spent := spent + steps) <= _LEVEL_BUDGET * (1 if exported is None else _PATIENCE):
                 measured.add(column)
         labels: list[Label | None] = [Label()]
         starts = []
@@ -83,7 +83,6 @@ class EdgeLabels:
         """For each split, a value shared only by splits whose labels differ at most in their digits."""
         tree, table = self._tree, self._tree.splits
         own = tree.split_start[inner]
-        keys, branches = table.keys, table.branches
         for column, test, missing, first, last, fallback, surrogates in zip(
             *(array[own].tolist() for array in (table.column, table.test, table.missing, table.key_start)),
             table.key_start[own + 1].tolist(),
@@ -91,13 +90,9 @@ class EdgeLabels:
             (np.diff(tree.split_start)[inner] > 1).tolist(),
             strict=True,
         ):
-            field, taken = self._fields[column], branches[first:last].tobytes()
+            field, keys = self._fields[column], table.keys[first:last]
+            taken = table.branches[first:last].tobytes()
             if field.levels:
-                yield column, missing, taken, keys[first:last].tobytes(), fallback, surrogates
+                yield column, missing, taken, keys.tobytes(), fallback, surrogates
             else:
-                yield (
-                    test,
-                    missing,
-                    taken,
-                    as_wide(" ".join(map(field.text, keys[first : last - 1].tolist()))),
-                )
+                yield test, missing, taken, as_wide(" ".join(map(field.text, keys[:-1].tolist())))

@@ -228,9 +228,8 @@ class Projects(QObject):
     def _write_draft(self) -> None:
         study, view = self._workspace.study, self._workspace.view_state()
         assert study is not None
-        if self._workspace.jobs.is_running(
-            "draft"
-        ):  # stopping it for each change, a large table would never be kept
+        # If each change stopped the write under way, a large table would never be kept.
+        if self._workspace.jobs.is_running("draft"):
             self.draft_timer.start()
             return
         if self._draft is None:  # even its lock waits for the disk

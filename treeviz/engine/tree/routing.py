@@ -43,9 +43,8 @@ def _wired(tree: Tree) -> tuple[routing.Wiring, routing.Signposts]:
 def _descend(wiring: routing.Wiring, posts: routing.Signposts, x: Floats, rows: Ints) -> Ints:
     if posts.only_cuts or len(rows) <= _ROWS_AT_ONCE:
         return routing.descend(wiring, posts, x, rows)
-    leaf = np.empty(
-        len(rows), np.int32
-    )  # looking up one of many levels is slow enough to keep Cancel waiting
+    # Looking up one of many levels is slow enough to keep Cancel waiting.
+    leaf = np.empty(len(rows), np.int32)
     for part in stretches(len(rows), _ROWS_AT_ONCE):
         leaf[part] = routing.descend(wiring, posts, x, rows[part])
     return leaf

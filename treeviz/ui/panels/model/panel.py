@@ -79,7 +79,7 @@ class ModelPanel(Pane):
             self.invalidate()  # placing them takes as long again
             return
         if self._unplaced:
-            self._place(self._unplaced)
+            self._place()
         self._algorithm.show_value(recipe.algorithm, None)
         self._reset.setVisible(bool(recipe.settings))
         for name, editor in self._editors.items():
@@ -90,10 +90,10 @@ class ModelPanel(Pane):
             self._pruning.setVisible("cp" in self._editors and bool(self._pruning.text()))
             self._limit.setVisible("max_depth" in self._editors and limited_by_pruning(fit))
 
-    def _place(self, editors: dict[str, Editor]) -> None:
+    def _place(self) -> None:
         opened = {title for title, fold in self._folds.items() if fold.header.isChecked()}
         clear(self._form)
-        self._editors, self._unplaced = editors, {}
+        self._editors, self._unplaced = self._unplaced, {}
         folded = {
             name: _LAST_FOLD if name == SEED.name else e.parameter.fold for name, e in self._editors.items()
         }
