@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from treeviz.engine.arrays import Bools, Floats, Ints, floats, ints
+from treeviz.engine.arrays import Bools, Ints, floats, ints
 from treeviz.engine.data.dataset import Dataset
 from treeviz.engine.data.frames import source_cells
 from treeviz.engine.data.gaps import AMONG_NUMBERS
@@ -84,22 +84,24 @@ def _rules(model: TreeModel, data: Dataset, leaf: Ints, watch: Watch) -> pa.Arra
             continue
         codes[rows] = len(texts)
         texts.append(plain.text(rule))
-        missing, other = _outside(rule, data.x[ints([part.column for part in rule])[:, None], rows])
+        missing, other = _outside(rule, data, rows)
         if (outside := (missing | other).any(axis=0)).any():
             codes[rows[outside]] = len(texts)
             texts.append(loose.text(list(map(_owning, rule, missing, other))))
     return _coded(codes, texts)
 
 
-def _outside(rule: list[Condition], cells: Floats) -> tuple[Bools, Bools]:
-    """For [condition, row] cells, the missing values and the levels that their conditions do not list."""
-    missing, other = np.isnan(cells), np.zeros(cells.shape, np.bool_)
+def _outside(rule: list[Condition], data: Dataset, rows: Ints) -> tuple[Bools, Bools]:
+    """By [condition, row], the missing values and the levels that the conditions do not list."""
+    missing, other = np.zeros((2, len(rule), len(rows)), np.bool_)
     for line, part in enumerate(rule):
+        values = data.predictors[part.column].encoded(rows)
+        gaps = np.isnan(values)
+        if part.missing is not Takes.YES:
+            missing[line] = gaps
         if isinstance(part, Levels):
-            known, listed = ~missing[line], flags_of(part.codes, reach(part.codes) + 1)
-            other[line, known] = ~listed.take(cells[line, known].astype(np.intp), mode="clip")
-        if part.missing is Takes.YES:
-            missing[line] = False
+            known, listed = ~gaps, flags_of(part.codes, reach(part.codes) + 1)
+            other[line, known] = ~listed.take(values[known].astype(np.intp), mode="clip")
     return missing, other
 
 
