@@ -20,7 +20,7 @@ preferences.preferences_file = lambda: folder / "preferences.json"
 
 def write(path, watch):
     with replacing(path) as scratch, scratch_folder() as more:
-        scratch.write_text("half")
+        scratch.write(b"half")
         (more / "rows").write_text("half")
         begun.set()
         threading.Event().wait()

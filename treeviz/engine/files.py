@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias
 
 from treeviz.engine.errors import TreevizError
 from treeviz.engine.watch import aside, current_watch, stretches
@@ -36,11 +36,6 @@ def _unfinished(path: Path) -> Iterator[Path]:
             _UNFINISHED.discard(path)
 
 
-def _flush(path: Path) -> None:
-    with path.open("rb+") as written:
-        os.fsync(written.fileno())
-
-
 def scratch_folder() -> AbstractContextManager[Path]:
     return _unfinished(Path(tempfile.mkdtemp(prefix="treeviz-")))
 
@@ -52,19 +47,25 @@ def remove_unfinished() -> None:
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which becomes `path` once the block succeeds."""
+def replacing(path: PathLike) -> Iterator[IO[bytes]]:
+    """Yield a scratch file, which becomes `path` once the block succeeds.
+
+    It is opened only once. After a second, truncating open, ext4 would write it all out on closing, even after Cancel.
+    """
     target = Path(path).resolve()
     scratch = target.with_name(f".treeviz-{secrets.token_hex(6)}{target.suffix}")
     try:
         if target.exists() and not target.is_file():
             raise TreevizError(f"Cannot write {path}: it is a folder or a device, not a file.")
-        scratch.touch(exist_ok=False)
+        if target.exists() and not os.access(target, os.W_OK):
+            raise TreevizError(f"Cannot write {path}: it is read-only.")
         with _unfinished(scratch):
-            if target.exists():
-                shutil.copymode(target, scratch)
-            yield scratch
-            aside(partial(_flush, scratch))
+            with scratch.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, scratch)
+                yield file
+                file.flush()
+                aside(partial(os.fsync, file.fileno()))
             current_watch().check()
             scratch.replace(target)
     except OSError as error:
@@ -73,12 +74,12 @@ def replacing(path: PathLike) -> Iterator[Path]:
 
 def write_text(path: PathLike, text: str | Iterable[str]) -> None:
     """A long text is better given in pieces, since joining it would hold the GIL."""
-    with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+    with replacing(path) as file:
         for piece in [text] if isinstance(text, str) else text:
             for part in stretches(len(piece), _CHARACTERS_AT_ONCE):
-                file.write(piece[part])
+                file.write(piece[part].encode())
 
 
 def write_bytes(path: PathLike, content: bytes | memoryview) -> None:
-    with replacing(path) as scratch:
-        scratch.write_bytes(content)
+    with replacing(path) as file:
+        file.write(content)

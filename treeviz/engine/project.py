@@ -33,7 +33,7 @@ def save_project(study: Study, view: Mapping[str, Any], path: PathLike, watch: W
     contents: dict[str, bytes | memoryview] = {DOCUMENT: document_bytes(study, view, parts)}
     contents |= {name: part_bytes(part) for name, part in parts.items()}
     room, done, total = MOST_PACKED, 0, sum(map(len, contents.values()))
-    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w", compresslevel=1) as archive:
+    with replacing(path) as file, zipfile.ZipFile(file, "w", compresslevel=1) as archive:
         for name, content in contents.items():
             packed = len(content) <= room
             room -= len(content) * packed

@@ -1,4 +1,5 @@
 import json
+import os
 
 import numpy as np
 import pytest
@@ -48,6 +49,14 @@ def test_the_class_is_that_of_least_expected_cost_unless_a_threshold_decides():
 def test_a_write_that_fails_leaves_the_old_file_and_no_scraps(tmp_path):
     write_text(tmp_path / "a.txt", "old")
     with pytest.raises(TreevizError, match="No space left"), replacing(tmp_path / "a.txt") as scratch:
-        scratch.write_text("half")
+        scratch.write(b"half")
         raise OSError(28, "No space left on device")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.txt", "old")]
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path, monkeypatch):
+    write_text(path := tmp_path / "a.txt", "old")
+    monkeypatch.setattr(os, "access", lambda *_: False)  # no mode would stop root
+    with pytest.raises(TreevizError, match="read-only"):
+        write_text(path, "new")
+    assert path.read_text() == "old"

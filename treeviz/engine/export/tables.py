@@ -35,7 +35,7 @@ def table_suffix(path: PathLike) -> str:
 def write_table(table: pa.Table, path: PathLike, watch: Watch | None = None) -> None:
     """Write in the format that the suffix names. Text stays text, and CSV holds it unchanged."""
     write = _WRITERS[table_suffix(path)]
-    with replacing(path) as scratch, scratch.open("wb") as file:
+    with replacing(path) as file:
         write(table, file, watch or Watch())
 
 
