@@ -11,6 +11,7 @@ from treeviz.engine.arrays import Bools, Ints, ints
 from treeviz.engine.data import arrow
 from treeviz.engine.data.table import Column, Kind
 from treeviz.engine.data.typing import values_array
+from treeviz.engine.kernels.sorting import sort_rows
 from treeviz.engine.watch import Watch
 
 _STEP = 50_000
@@ -53,5 +54,6 @@ def _has(texts: arrow.Array, text: str) -> Bools:
 
 def sorted_by(column: Column, rows: Ints, falling: bool) -> Ints:
     """Missing values come last, and equal rows keep their order."""
-    keys = column.encoded(rows)
-    return rows[np.argsort(-keys if falling else keys, kind="stable")]
+    keys, order = column.encoded(rows), np.empty(len(rows), np.uint32)
+    sort_rows((-keys if falling else keys)[None], [0], [order])
+    return rows[order]
