@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
 
 from tests.ui.driving import find, open_table
 from treeviz.engine.fitting import Source
@@ -133,3 +133,14 @@ def test_a_menu_closes_when_what_it_offers_is_replaced(window, opened, settle):
     workspace.change_recipe("", settings={"max_depth": 1})
     settle()
     assert not for_a_node.isVisible()
+
+
+def test_a_dialog_asked_for_twice_before_it_shows_opens_once(window, opened, qtbot):
+    opened("iris")
+    for _ in range(2):
+        window.files.projects.save_as()
+    qtbot.wait(50)
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    [dialog] = window.findChildren(QFileDialog)
+    qtbot.waitUntil(dialog.isVisible)
+    dialog.reject()

@@ -65,7 +65,11 @@ class Turns(QObject):
         _Painting(window, self)
 
     def open(self, dialog: QDialog) -> None:
-        """For a large dialog, since building it took this turn."""
+        """For a large dialog, since building it took this turn. It replaces one like it that is still waiting."""
+        window = dialog.parent()
+        for other in window.children() if window else ():
+            if isinstance(other, type(dialog)) and other is not dialog and other.isHidden():
+                other.deleteLater()
         self.paint(dialog)
         self.queue(dialog.open, first=True)
 
