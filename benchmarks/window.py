@@ -22,6 +22,7 @@ from treeviz.ui import theme
 from treeviz.ui.app import hosting
 from treeviz.ui.exports import add_export_actions
 from treeviz.ui.hand.dialog import split_by_hand
+from treeviz.ui.heap import share_one_heap
 from treeviz.ui.window import MainWindow
 
 _SCIKIT_LEARN = """
@@ -110,6 +111,7 @@ def watched(window: MainWindow, act: Callable[[], object], patience: float = 600
 @contextmanager
 def open_window(folder: Path) -> Iterator[MainWindow]:
     keep_settings_in(folder)
+    share_one_heap()
     app = QApplication.instance() or QApplication(["treeviz"])
     window = MainWindow()
     window.resize(1600, 960)

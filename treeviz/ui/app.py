@@ -19,6 +19,7 @@ from treeviz.engine.learners.growth.warm_up import share_first_compilation
 from treeviz.failures import describe_failure
 from treeviz.ui.canvas.drawing import forget_fonts
 from treeviz.ui.collector import Collector
+from treeviz.ui.heap import share_one_heap
 from treeviz.ui.preferences import wait_until_written
 from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.window import MainWindow
@@ -85,6 +86,7 @@ def run_window(
             "A Qt application without widgets is running in this process, so no window can open."
         )
     if owns_process:
+        share_one_heap()
         share_first_compilation()
     window = MainWindow()
     window.show()

@@ -11,6 +11,8 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
 
+from treeviz.ui.heap import return_free_memory
+
 _YOUNG = 700  # new objects that are worth a collection
 _YOUNGER = 2  # collections of one generation before one of the next
 _SLOW = 0.008  # seconds
@@ -40,6 +42,7 @@ class Collector:
             gc.unfreeze()
             gc.collect()
             gc.freeze()
+            return_free_memory()
             self._has_frozen = False
         elif young > _YOUNG:
             start, generation = time.perf_counter(), 0 if middle < _YOUNGER else 1 if old < _YOUNGER else 2
