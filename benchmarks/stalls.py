@@ -1,8 +1,6 @@
 """Stalls and Cancel in a random walk on a large table, which finds what a list of actions leaves out."""
 
-import hashlib
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 from benchmarks.harness import Report, table
 from benchmarks.window import cancelling, open_window, watched
 from tests.ui.walk import Walk
-from treeviz.engine.watch import Watch
 from treeviz.ui.window import MainWindow
 
 
@@ -39,35 +36,21 @@ def _spread(report: Report, what: str, found: list[tuple[float, str]], limit: in
         report.value(f"{what}: {cause}", 1000 * seconds, "ms", limit)
 
 
-def _machine_pause(window: MainWindow, seconds: float) -> float:
-    """The longest pause of an idle window while every core is busy without the GIL. No program can do better."""
-    end, block = time.perf_counter() + seconds, bytes(1 << 24)
-
-    def hash_until_the_end(_: int, __: Watch) -> None:
-        while time.perf_counter() < end:
-            hashlib.sha256(block)
-
-    def load(watch: Watch) -> None:
-        watch.map(hash_until_the_end, range(watch.threads))
-
-    return watched(window, lambda: window.workspace.request("load", load, lambda _: None))[1]
-
-
 def run(report: Report, seed: int = 0) -> None:
     rows, steps = (100_000, 100) if report.quick else (1_000_000, 600)
     report.section(f"A random walk of {steps} actions on {rows:,} × 20")
-    stalls, stops = [], []
+    stalls, own, stops = [], [], []
     with tempfile.TemporaryDirectory() as name, open_window(Path(name)) as window:
         path = Path(name, "mixed.csv")
         table(rows, categories=4, missing=0.02).round(5).to_csv(path, index=False)
         walk = OneTableWalk(window, seed, path)
         for _ in range(steps):
             done, patience = len(walk.log), walk.random.uniform(0.3, 3) + 8 * (window.workspace.fit is None)
-            stall = watched(window, walk.step, patience)[1]
-            stalls.append((stall, "; ".join(walk.log[done:])[:60]))
+            found, cause = watched(window, walk.step, patience), "; ".join(walk.log[done:])[:60]
+            stalls.append((found.stall, cause))
+            own.append((found.own_stall, cause))
             if walk.random.random() < 0.5 and (stop := cancelling(window))[1]:
                 stops.append(stop)
-        floor = _machine_pause(window, 5 if report.quick else 30)
-    report.value("The machine’s own longest pause, with the window idle", 1000 * floor, "ms")
     _spread(report, "An action’s longest stall", stalls, 50)
+    _spread(report, "The same, less the host’s pauses", own, 50)
     _spread(report, "From Cancel until the workers end", stops, 200)

@@ -8,7 +8,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
+import psutil
 import pyarrow as pa
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMenu
@@ -25,6 +27,7 @@ from treeviz.ui.hand.dialog import split_by_hand
 from treeviz.ui.heap import share_one_heap
 from treeviz.ui.window import MainWindow
 
+_CORES = os.cpu_count() or 1
 _SCIKIT_LEARN = """
 import sys, pandas as pd
 from sklearn.tree import DecisionTreeClassifier, export_text
@@ -87,16 +90,28 @@ def _starting(report: Report, folder: Path) -> None:
     report.versus("`treeviz fit` on 150 rows, whole process", ours, "scikit-learn", theirs, 1)
 
 
-def watched(window: MainWindow, act: Callable[[], object], patience: float = 600) -> tuple[float, float]:
-    """Act, and wait for the jobs to end. Returns the seconds taken and the event loop's longest pause."""
+class Watched(NamedTuple):
+    taken: float
+    stall: float  # the event loop's longest pause
+    own_stall: float  # the same, without the time for which a virtual machine's host had stopped it
+
+
+def _stolen() -> float:
+    """The seconds, for each core, that the host has given to others."""
+    return getattr(psutil.cpu_times(), "steal", 0.0) / _CORES
+
+
+def watched(window: MainWindow, act: Callable[[], object], patience: float = 600) -> Watched:
+    """Act, and wait for the jobs to end."""
     loop, beat = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     start = last = busy = time.perf_counter()
-    longest = 0.0
+    longest, own, stolen = 0.0, 0.0, _stolen()
 
     def tick() -> None:
-        nonlocal last, longest, busy
+        nonlocal last, longest, own, stolen, busy
+        before, stolen = stolen, _stolen()
         now = time.perf_counter()
-        longest, last = max(longest, now - last), now
+        longest, own, last = max(longest, now - last), max(own, now - last - (stolen - before)), now
         busy = now if window.workspace.jobs.running or busy == start else busy
         if now - busy > 0.15 or now - start > patience:
             loop.quit()
@@ -105,7 +120,7 @@ def watched(window: MainWindow, act: Callable[[], object], patience: float = 600
     beat.start()
     QTimer.singleShot(0, act)
     loop.exec()
-    return busy - start, longest
+    return Watched(busy - start, longest, own)
 
 
 @contextmanager
@@ -205,7 +220,7 @@ def run(report: Report) -> None:
             report.section(f"Longest stall of the GUI thread, {rows:,} × 20")
             path = folder / f"mixed {rows}.csv"
             for action, act in _actions(window, path).items():
-                taken, stall = watched(window, act)
+                taken, stall, _ = watched(window, act)
                 report.value(f"{action} (done in {taken:.2g} s)", 1000 * stall, "ms", limit=50)
             report.section(f"From Cancel until the workers have ended, {rows:,} × 20")
             recipe = window.workspace.change_recipe
