@@ -17,6 +17,11 @@ from treeviz.ui.widgets.saving import Columns, add_table_actions
 from treeviz.ui.widgets.text import named, popup_menu, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
+# Qt asks a model seven questions about each cell that it paints, and looking these up would take most of the time.
+_ROLE = Qt.ItemDataRole
+DISPLAY, ALIGN, TIP = int(_ROLE.DisplayRole), int(_ROLE.TextAlignmentRole), int(_ROLE.ToolTipRole)
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _WIDEST = 320
 _RULE_LINES = 8
 _MEASURED_ROWS, _MOST_SEARCHED = 30, 1_000
@@ -55,29 +60,22 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self.series)
 
-    def _cell(self, series: Series, role: int, text: Callable[[], str], tip: Callable[[], str]) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole:
-            return text()
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(tip())
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            side = Qt.AlignmentFlag.AlignRight if series.numeric else Qt.AlignmentFlag.AlignLeft
-            return side | Qt.AlignmentFlag.AlignVCenter
-        return None
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role not in (DISPLAY, TIP, ALIGN):
+            return None
         series = self.series[index.column()]
+        if role == ALIGN:
+            return RIGHT if series.numeric else LEFT
+        text = series.shown(self.order[index.row()])
+        return text if role == DISPLAY else tooltip(text)
 
-        def text() -> str:
-            return series.shown(self.order[index.row()])
-
-        return self._cell(series, role, text, text)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if orientation != Qt.Orientation.Horizontal or not 0 <= section < len(self.series):
             return None
         series = self.series[section]
-        return self._cell(series, role, lambda: series.title, lambda: series.tip)
+        if role == ALIGN:
+            return RIGHT if series.numeric else LEFT
+        return series.title if role == DISPLAY else tooltip(series.tip) if role == TIP else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self.beginResetModel()

@@ -1,20 +1,22 @@
 """The list of columns: a check box, the name, the type, and a small distribution or a warning."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QEvent, QModelIndex, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QPixmap
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from treeviz.diagram.colours import class_colour, mix
+from treeviz.diagram.colours import Palette, class_colour, mix
 from treeviz.engine.data.flags import Flag
 from treeviz.engine.data.summary import KIND_NAMES, Role, Summary
 from treeviz.engine.data.table import Column, Kind
 from treeviz.engine.wording import counted, percent
 from treeviz.ui import theme
-from treeviz.ui.widgets.table import Index
+from treeviz.ui.widgets.table import RIGHT, Index
 from treeviz.ui.widgets.text import named, tooltip
 
 ROW_HEIGHT = 26
@@ -22,7 +24,9 @@ _BARS_WIDTH, _BOX_WIDTH, _PAD = 52, 24, 6
 _GLYPHS = {Kind.CATEGORICAL: "abc", Kind.ORDERED: "a<b", Kind.DATETIME: "date"}
 _NOTABLE_GAPS = 0.05
 _MOST_TINTS = 4  # with more classes, bars this small are only mud in colour
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_KEPT_ROWS = 120
+_SELECTED = QStyle.StateFlag.State_Selected
+_LIT = QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +128,10 @@ class _Delegate(QStyledItemDelegate):
     def __init__(self, view: "ColumnList") -> None:
         super().__init__(view)
         self._view = view
+        self._kept = lru_cache(_KEPT_ROWS)(self._picture)
+
+    def forget(self) -> None:
+        self._kept.cache_clear()
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(120, ROW_HEIGHT)
@@ -132,15 +140,26 @@ class _Delegate(QStyledItemDelegate):
         return False  # the view handles ticks, for all selected columns at once
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        view, colours = self._view, theme.palette()
-        entry, area = view.entries[index.row()], QRectF(option.rect)
-        used = entry.role is Role.PREDICTOR
-        painter.save()
+        colours, state, area = theme.palette(), option.state, option.rect
+        ground = colours.accent_soft if state & _SELECTED else colours.raised if state & _LIT else ""
+        entry, ratio = self._view.entries[index.row()], self._view.devicePixelRatioF()
+        painter.drawPixmap(area.topLeft(), self._kept(entry, area.width(), ratio, ground, colours))
+
+    def _picture(self, entry: Entry, width: int, ratio: float, ground: str, colours: Palette) -> QPixmap:
+        """A row takes a quarter of a millisecond to draw, and a resized window paints them all."""
+        made = QPixmap(math.ceil(width * ratio), math.ceil(ROW_HEIGHT * ratio))
+        made.setDevicePixelRatio(ratio)
+        made.fill(colours.surface)
+        with QPainter(made) as painter:
+            self._paint_row(painter, QRectF(0, 0, width, ROW_HEIGHT), entry, ground)
+        return made
+
+    def _paint_row(self, painter: QPainter, area: QRectF, entry: Entry, ground: str) -> None:
+        view, colours, used = self._view, theme.palette(), entry.role is Role.PREDICTOR
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        selected = bool(option.state & QStyle.StateFlag.State_Selected)
-        if selected or option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
+        if ground:
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours.accent_soft if selected else colours.raised))
+            painter.setBrush(QColor(ground))
             painter.drawRoundedRect(area, 5, 5)
         box = QStyleOptionViewItem()
         box.rect = QRectF(area.left() + _PAD, area.center().y() - 7, 15, 15).toRect()
@@ -156,7 +175,6 @@ class _Delegate(QStyledItemDelegate):
             " ".join(entry.column.name.split()), Qt.TextElideMode.ElideMiddle, int(name.width())
         )
         painter.drawText(name, Qt.AlignmentFlag.AlignVCenter, text)
-        painter.restore()
 
     def _paint_facts(self, painter: QPainter, area: QRectF, entry: Entry) -> float:
         """Paint from the right edge, and return how far left that reached."""
@@ -179,7 +197,7 @@ class _Delegate(QStyledItemDelegate):
         text = _facts(entry, room, painter.fontMetrics())
         painter.setPen(QColor(colours.muted))
         facts = QRectF(area.left(), area.top(), bars.left() - _PAD - area.left(), area.height())
-        painter.drawText(facts, _RIGHT, text)
+        painter.drawText(facts, RIGHT, text)
         return facts.right() - painter.fontMetrics().horizontalAdvance(text) if text else bars.left()
 
 
@@ -193,7 +211,8 @@ class ColumnList(QListView):
         self._model = _Model(self)
         self._model.ticked.connect(self._tick)
         self.setModel(self._model)
-        self.setItemDelegate(_Delegate(self))
+        self._delegate = _Delegate(self)
+        self.setItemDelegate(self._delegate)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setLayoutMode(QListView.LayoutMode.Batched)
         self.setBatchSize(500)
@@ -206,6 +225,7 @@ class ColumnList(QListView):
 
     def show_entries(self, entries: Sequence[Entry]) -> None:
         """The selection and the scroll position stay while the same columns are listed."""
+        self._delegate.forget()
         if [entry.column.name for entry in entries] == [entry.column.name for entry in self.entries]:
             self._model.entries = entries
             self.viewport().update()

@@ -137,8 +137,15 @@ class PlanePlot(Plot):
             np.array(SYMBOLS, object)[group[order] % len(SYMBOLS) * shapes],
             6.5 if count < 200 else 5 if count < 600 else 4,
         )
-        symbol = dots.symbols if shapes and count else "o"
-        self._points.setData(*dots.places, brush=dots.brushes, symbol=symbol, size=dots.size, pen=None)
+        # pyqtgraph looks up each point's style in Python, so it gets one point of each, and they are copied.
+        _, first, style = np.unique((2 * group + solid)[order], return_index=True, return_inverse=True)
+        symbol = dots.symbols[first] if count else "o"
+        self._points.setData(
+            *dots.places[:, first], brush=dots.brushes[first], symbol=symbol, size=dots.size, pen=None
+        )
+        self._points.data = spots = self._points.data[style]
+        spots["x"], spots["y"] = dots.places
+        self._points.viewTransformChanged()  # forgets its bounds
 
     def paint_picture(self, painter: QPainter, area: QRectF) -> None:
         self._points.hide()  # pyqtgraph takes three times as long to export them

@@ -14,14 +14,10 @@ from treeviz.engine.data.table import Kind
 from treeviz.engine.wording import figure
 from treeviz.ui import theme
 from treeviz.ui.panels.records.listing import Listed, Listing, Part
-from treeviz.ui.widgets.table import Index
+from treeviz.ui.widgets.table import ALIGN, DISPLAY, LEFT, RIGHT, TIP, Index
 from treeviz.ui.widgets.text import named, tooltip
 
-_ROLE = Qt.ItemDataRole
-_DISPLAY, _ALIGN, _TIP = int(_ROLE.DisplayRole), int(_ROLE.TextAlignmentRole), int(_ROLE.ToolTipRole)
-_SPOKEN = int(_ROLE.AccessibleTextRole)
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_SPOKEN = int(Qt.ItemDataRole.AccessibleTextRole)
 _ROW_HEIGHT, _PAD, _SWATCH = 22, 7, 8
 _MEASURED_COLUMNS, _MEASURED_ROWS, _WIDEST = 40, 12, 240
 
@@ -54,15 +50,15 @@ class _Model(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return self.size[1]
 
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role not in (_DISPLAY, _TIP, _SPOKEN) or self.listing is None:
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role not in (DISPLAY, TIP, _SPOKEN) or self.listing is None:
             return None
         listed = self.listing.columns[index.column()]
         text = cell_text(listed, self.listing.order.item(index.row()))
-        if role == _DISPLAY:
+        if role == DISPLAY:
             return text or "–"
         text = text or ("missing" if listed.part in (Part.CELL, Part.ACTUAL) else "")
-        return tooltip(text) if role == _TIP else text
+        return tooltip(text) if role == TIP else text
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if (
@@ -72,13 +68,13 @@ class _Model(QAbstractTableModel):
         ):
             return None
         listed = self.listing.columns[section]
-        if role == _ALIGN:
-            return _RIGHT if listed.column.field.kind is Kind.NUMERIC else _LEFT
-        if role == _TIP:
+        if role == ALIGN:
+            return RIGHT if listed.column.field.kind is Kind.NUMERIC else LEFT
+        if role == TIP:
             return tooltip(listed.tip or listed.column.name)
         query = self.listing.query
         arrow = "" if listed.key != query.sort else "↓ " if query.falling else "↑ "
-        return arrow + " ".join(listed.column.name.split()) if role == _DISPLAY else None
+        return arrow + " ".join(listed.column.name.split()) if role == DISPLAY else None
 
 
 class _Header(QHeaderView):
@@ -169,7 +165,7 @@ class RecordsView(QTableView):
                 listed = listing.columns[place]
                 x, width = self.columnViewportPosition(place) + _PAD, self.columnWidth(place) - 2 * _PAD
                 inset = _SWATCH + 5 if _has_swatch(listed) else 0
-                side = _RIGHT if listed.column.field.kind is Kind.NUMERIC else _LEFT
+                side = RIGHT if listed.column.field.kind is Kind.NUMERIC else LEFT
                 for y, row in rows:
                     if inset and 0 <= (code := int(listed.column.values[row])) < len(
                         listing.data.schema.classes
