@@ -28,7 +28,9 @@ def _column_json(summary: Summary, role: Role) -> dict[str, Any]:
         "role": role,
         "missing": summary.missing,
         **(
-            {"levels": field.levels, "ordered": field.kind is Kind.ORDERED} if field.kind.has_levels else span
+            {"levels": list(field.levels), "ordered": field.kind is Kind.ORDERED}
+            if field.kind.has_levels
+            else span
         ),
         "flag": None if summary.flag is Flag.FOLD else summary.flag,
     }

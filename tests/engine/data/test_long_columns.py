@@ -6,9 +6,12 @@ import pyarrow as pa
 import pytest
 
 import treeviz
+from tests.commands import run
 from treeviz.engine.data.cells import Cells
 from treeviz.engine.data.inference import type_columns
+from treeviz.engine.data.listing import containing
 from treeviz.engine.data.options import ReadOptions
+from treeviz.engine.data.storage import table_from_bytes, table_to_bytes
 from treeviz.engine.data.table import Kind, Table
 from treeviz.engine.data.typing import retype
 from treeviz.engine.errors import Cancelled, TreevizError
@@ -75,3 +78,29 @@ def test_a_category_of_too_many_levels_is_left_out_and_refused_as_a_predictor():
     assert make_study(frame, "y").roles.predictors == ("size",)
     with pytest.raises(TreevizError, match="“shop” has 160,000 different values"):
         treeviz.fit(frame, "y", use=["shop"])
+
+
+@pytest.mark.parametrize("distinct", [30_000, ROWS])
+def test_identifiers_and_their_gaps_are_saved_and_searched(distinct):
+    texts = ["" if n % 9 == 0 else f"é{n % distinct}" for n in NUMBERS.tolist()]
+    column = typed(texts)
+    [back] = table_from_bytes(table_to_bytes(Table((column,)))).columns
+    assert back.field == column.field and hash(back.field) == hash(column.field)
+    assert [back.field.value(code) or "" for code in back.encoded()] == texts
+    found = containing([back], np.arange(ROWS), "É299", Watch())
+    assert found.tolist() == [row for row, text in enumerate(texts) if "é299" in text]
+
+
+def test_numbers_that_became_identifiers_keep_their_order():
+    [column] = retype(
+        Table((typed([f"{n:07}.50" for n in NUMBERS.tolist()]),)), "a", Kind.CATEGORICAL
+    ).columns
+    assert list(column.field.levels) == [f"{n:07}.50" for n in range(ROWS)]
+
+
+def test_describe_lists_identifiers(tmp_path):
+    pd.DataFrame({"id": remarks(), "x": NUMBERS % 7, "y": NUMBERS % 2}).to_csv(
+        tmp_path / "a.csv", index=False
+    )
+    described = run("describe", tmp_path / "a.csv", "--json").json
+    assert described["columns"][0]["levels"] == [text.strip() for text in remarks()]

@@ -4,6 +4,7 @@ Arrow's own `array`, `scalar` and `to_numpy` import pandas, which takes longer t
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,15 +12,41 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from treeviz.engine.watch import current_watch
+from treeviz.engine.watch import current_watch, stretches
 
 Array: TypeAlias = Any  # a pyarrow Array or ChunkedArray
 
 BLANKS = " \t\r\n\x00\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
-_STEP = 50_000  # values converted without letting another thread run
+_STEP = 20_000  # values converted without letting another thread run
+
+
+class Texts(Sequence[str]):
+    """Texts that stay in Arrow. Making, saving or freeing a million Python strings would hold the GIL for long."""
+
+    def __init__(self, array: Array) -> None:
+        self.array = array
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, place: Any) -> Any:
+        return Texts(self.array[place]) if isinstance(place, slice) else self.array[place].as_py()
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(piece.to_pylist() for _, piece in pieces(self.array))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Texts) and self.array.equals(other.array)
+
+    def __hash__(self) -> int:
+        return len(self)
 
 
 def from_texts(texts: Sequence[str]) -> Array:
+    if isinstance(texts, Texts):
+        return texts.array
+    if len(texts) > _STEP:
+        return pa.concat_arrays([from_texts(texts[part]) for part in stretches(len(texts), _STEP)])
     data = "".join(texts).encode(errors="replace")
     lengths = np.fromiter(map(len, texts), np.int32, len(texts))
     if lengths.sum() != len(data):
@@ -76,10 +103,7 @@ def pieces(array: Array) -> Iterator[tuple[int, Array]]:
 
 
 def to_texts(array: Array) -> list[str]:
-    texts: list[str] = []
-    for _, piece in pieces(array):
-        texts += piece.to_pylist()
-    return texts
+    return list(Texts(array))
 
 
 def chunks(array: Array) -> list[Array]:

@@ -4,17 +4,19 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from treeviz.engine.arrays import Ints, ints
 from treeviz.engine.data import arrow
 from treeviz.engine.data.cells import Distinct
+from treeviz.engine.data.limits import MAX_LEVELS
 from treeviz.engine.data.table import MISSING_CODE, Column, Field, Kind, Notation, Remark
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.watch import current_watch, paced
+from treeviz.engine.watch import current_watch
 from treeviz.engine.wording import listed, suggestion
 
 MOST_COMPARED = 20_000  # a column with more distinct texts holds names or codes, whose case may matter
@@ -122,6 +124,13 @@ def _merges(counts: Mapping[str, int], merge: bool | None) -> tuple[dict[str, st
     return merged, kept
 
 
+def as_levels(texts: arrow.Array) -> tuple[str, ...]:
+    """More levels than any model can take are identifiers, and a sequence stands in for their tuple."""
+    if len(texts) > MAX_LEVELS:
+        return cast(tuple[str, ...], arrow.Texts(texts.cast(pa.string())))
+    return tuple(arrow.to_texts(texts))
+
+
 def _many_levels(name: str, distinct: Distinct, missing: Collection[str]) -> Column:
     """Levels in the order in which they first appear, since sorting a million names would only cost time."""
     gaps = arrow.among(distinct.texts, list(missing))
@@ -134,7 +143,7 @@ def _many_levels(name: str, distinct: Distinct, missing: Collection[str]) -> Col
         texts, codes[used] = encoded.dictionary, arrow.to_numpy(encoded.indices, np.int32)
     else:
         codes[used] = np.arange(len(used), dtype=np.int32)
-    levels = tuple(arrow.to_texts(texts))
+    levels = as_levels(texts)
     notation = Notation(missing=tuple(set(arrow.to_texts(distinct.texts.filter(arrow.from_numpy(gaps))))))
     return Column(Field(name, Kind.CATEGORICAL, levels, notation), distinct.spread(codes))
 
@@ -177,7 +186,7 @@ def permuted(column: Column, order: Ints) -> Column:
     """The column with its levels in the order of these codes."""
     codes = np.full(len(order) + 1, MISSING_CODE, np.int32)
     codes[order] = np.arange(len(order))
-    levels = tuple(map(column.field.levels.__getitem__, paced(order)))
+    levels = as_levels(arrow.take(arrow.from_texts(column.field.levels), order))
     return replace(column, field=replace(column.field, levels=levels), values=codes[ints(column.values)])
 
 
@@ -193,6 +202,5 @@ def reordered(column: Column, kind: Kind, order: Sequence[str]) -> Column:
         left_out = listed([f"“{level}”" for level in absent])
         raise TreevizError(f"The order of “{column.name}” leaves out {left_out}.{hint}")
     codes = ints([*(place[level] for level in levels), MISSING_CODE])
-    return replace(
-        column, field=replace(column.field, kind=kind, levels=tuple(order)), values=codes[ints(column.values)]
-    )
+    field = replace(column.field, kind=kind, levels=as_levels(arrow.from_texts(order)))
+    return replace(column, field=field, values=codes[ints(column.values)])

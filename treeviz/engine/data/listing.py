@@ -12,7 +12,7 @@ from treeviz.engine.data import arrow
 from treeviz.engine.data.table import Column, Kind
 from treeviz.engine.data.typing import values_array
 from treeviz.engine.kernels.sorting import sort_rows
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, stretches
 
 _STEP = 50_000
 
@@ -29,8 +29,8 @@ def containing(columns: Sequence[Column], rows: Ints, text: str, watch: Watch) -
         field = column.field
         if field.kind.has_levels:
             hits = [
-                _has(arrow.from_texts(field.levels[at : at + _STEP]), text)
-                for at in range(0, len(field.levels), _STEP)
+                _has(arrow.from_texts(field.levels[part]), text)
+                for part in stretches(len(field.levels), _STEP)
             ]
             found |= np.concatenate([*hits, [False]])[ints(column.values[rows])]
         elif could_be[field.kind]:

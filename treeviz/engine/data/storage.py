@@ -1,6 +1,6 @@
 """A whole table as bytes, for project files: an Arrow stream of its values and cells, described in JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -9,12 +9,15 @@ import pyarrow as pa
 
 from treeviz.engine.data import arrow, dates, limits
 from treeviz.engine.data.cells import Cells
+from treeviz.engine.data.levels import as_levels
 from treeviz.engine.data.options import ReadOptions
 from treeviz.engine.data.table import MISSING_CODE, Column, Field, Kind, Remark, Table
+from treeviz.engine.data.typing import values_array
 from treeviz.engine.errors import TreevizError
 from treeviz.engine.watch import one_by_one
 
 _BATCH_ROWS = 1 << 17
+_MOST_DESCRIBED = 20_000  # levels in the JSON, whose encoding holds the GIL
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,15 +54,15 @@ class _Saved:
 def table_to_bytes(table: Table) -> memoryview:
     arrays, columns = {}, []
     for i, column in enumerate(one_by_one(table.columns)):
-        arrays[f"values {i}"], kept = arrow.from_numpy(column.values), None
+        arrays[f"values {i}"], field, kept = arrow.from_numpy(column.values), column.field, None
+        if len(field.levels) > _MOST_DESCRIBED:
+            arrays[f"values {i}"], field = values_array(column), replace(field, levels=())
         if cells := column.cells:
             arrays[f"cells {i}"] = arrow.joined(cells.array())
             kept = _SavedCells(
                 cells.missing, cells.levels, cells.ordered, dict(cells.labels), cells.date_order
             )
-        columns.append(
-            _SavedColumn(column.field, kept, column.remarks, column.doubt, column.assumed, column.merge)
-        )
+        columns.append(_SavedColumn(field, kept, column.remarks, column.doubt, column.assumed, column.merge))
     path = None if table.path is None else str(table.path)
     saved = _Saved(
         tuple(columns),
@@ -71,7 +74,7 @@ def table_to_bytes(table: Table) -> memoryview:
         table.sheets,
         table.pasted,
     )
-    metadata = {"treeviz": msgspec.json.encode(saved, order="deterministic")}
+    metadata = {"treeviz": msgspec.json.encode(saved, order="deterministic", enc_hook=tuple)}
     whole = pa.Table.from_arrays(list(arrays.values()), list(arrays), metadata=metadata)
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, whole.schema) as stream:
@@ -94,7 +97,7 @@ def table_from_bytes(data: bytes | memoryview) -> Table:
         ):
             raise ValueError("its rows or names do not match its description")
         columns = tuple(_restored(column, whole, i) for i, column in enumerate(one_by_one(saved.columns)))
-    except (pa.ArrowException, OSError, ValueError, KeyError, TypeError, msgspec.MsgspecError) as error:
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError, msgspec.MsgspecError) as error:
         raise TreevizError(f"The saved table is damaged: {error}") from error
     path = None if saved.path is None else Path(saved.path)
     return Table(columns, saved.name, saved.notes, path, saved.options, saved.sheets, saved.pasted)
@@ -102,6 +105,18 @@ def table_from_bytes(data: bytes | memoryview) -> Table:
 
 def _restored(saved: _SavedColumn, whole: pa.Table, place: int) -> Column:
     field, stored = saved.field, whole.column(f"values {place}")
+    if pa.types.is_dictionary(stored.type) and field.kind.has_levels:
+        texts = stored.chunk(0).dictionary
+        if (
+            texts.type != pa.string()
+            or texts.null_count
+            or any(each.dictionary != texts for each in stored.chunks)
+        ):
+            raise ValueError(f"“{field.name}” has no one list of levels")
+        field, stored = (
+            replace(field, levels=as_levels(texts)),
+            pa.chunked_array([each.indices for each in stored.chunks]),
+        )
     if field.kind.has_levels:
         values = arrow.to_numpy(stored, np.int32, MISSING_CODE)
         unsound = (values < MISSING_CODE) | (values >= len(field.levels))

@@ -56,9 +56,8 @@ class Field:
 
     name: str
     kind: Kind
-    levels: tuple[
-        str, ...
-    ] = ()  # in the analyst's order when ordered; otherwise nothing depends on the order
+    # In the analyst's order when ordered; otherwise nothing depends on the order. See also `levels.as_levels`.
+    levels: tuple[str, ...] = ()
     notation: Notation = Notation()
 
     def labels(self) -> NDArray[Any]:
