@@ -27,7 +27,7 @@ from treeviz.engine.learners.parameters import Settings
 from treeviz.engine.models.model import Decision, Model
 from treeviz.engine.recipe import Recipe
 from treeviz.engine.study import Study
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, current_watch
 from treeviz.engine.wording import counted, figure, percent
 
 SIGNIFICANT = 0.05
@@ -179,6 +179,7 @@ def standing(outcome: Outcome, present: Outcome | None, inside: Bools | None = N
     chosen = None if inside is None else inside[outcome.scored.rows]
 
     def part(scored: Scored) -> Scored:
+        current_watch().check()
         return scored if chosen is None else scored.take(chosen)
 
     entrant, scored = outcome.entrant, part(outcome.scored)
@@ -190,6 +191,7 @@ def standing(outcome: Outcome, present: Outcome | None, inside: Bools | None = N
         if not outcome.fold[-1]:  # one hold-out, whose rows or groups are independent
             block, overlap = ints(np.arange(len(scored))) if scored.units is None else scored.units, 0.0
         p = paired_test(scored.loss - other.loss, scored.weights, block, overlap).p
+        current_watch().check()
         difference = score.value - headline(other).value
     return Standing(
         entrant.name,

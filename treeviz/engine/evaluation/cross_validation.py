@@ -16,7 +16,7 @@ from treeviz.engine.evaluation.trainer import Trainer
 from treeviz.engine.evaluation.tuning import fold_model, open_search
 from treeviz.engine.models.model import Model
 from treeviz.engine.recipe import Recipe
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, one_by_one
 from treeviz.engine.wording import listed
 
 
@@ -162,7 +162,8 @@ def cross_validate(trainer: Trainer, recipe: Recipe, scheme: Scheme, watch: Watc
     models, found = zip(*watch.map(run, folds), strict=True)
     nested = search is not None or (prunes_itself(settings) and len(data) >= FEWEST_ROWS)
     evaluation = Evaluation(data, recipe, scheme, folds, models, found, nested, _caveats(trainer, recipe))
-    evaluation.fold, evaluation.predictions, evaluation.loss, evaluation.errors  # noqa: B018  # off the GUI thread
+    for cached in one_by_one(("_entries", "fold", "predictions", "loss", "errors")):
+        getattr(evaluation, cached)  # here, and not on the GUI thread
     return evaluation
 
 

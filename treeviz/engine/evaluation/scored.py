@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from treeviz.engine.arrays import Bools, Floats, Ints, floats, ints
 from treeviz.engine.data.dataset import Dataset, Schema, Task
@@ -12,7 +14,7 @@ from treeviz.engine.evaluation.scheme import Fold, Scheme, group_codes
 from treeviz.engine.models.model import Model
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.routing import Routes, route
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, one_by_one
 
 _BLOCK = 4_096  # rows that a slow model answers between looks at Cancel
 Answers = tuple[Floats, Floats | Ints]  # outputs and predictions
@@ -115,6 +117,15 @@ def score_rows(model: Model, data: Dataset, rows: Ints | None = None, watch: Wat
     )
 
 
+def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """As `np.concatenate`, but it hears Cancel: many classes or repeats make this hundreds of megabytes."""
+    whole, start = np.empty((sum(map(len, parts)), *parts[0].shape[1:]), np.result_type(*parts)), 0
+    for part in one_by_one(parts):
+        whole[start : start + len(part)] = part
+        start += len(part)
+    return whole
+
+
 def held_out(
     data: Dataset, scheme: Scheme, folds: Sequence[Fold], found: Sequence[Answers], model: Model
 ) -> Scored:
@@ -125,7 +136,7 @@ def held_out(
         weights, units = weights / np.bincount(rows)[rows], rows
     if column := scheme.group_column:
         units = data.prepared(("groups", column), lambda: group_codes(data, column, data.rows))[rows]
-    outputs, predictions = (np.concatenate(part) for part in zip(*found, strict=True))
+    outputs, predictions = (_joined(part) for part in zip(*found, strict=True))
     return Scored(data.schema, rows, data.y[rows], outputs, predictions, weights, costs_of(model), units)
 
 
