@@ -111,6 +111,11 @@ def prefer(choice: str) -> None:
     apply_preferred()
 
 
+@cache
+def _sheet() -> Template:
+    return Template(resource("window.qss").read_text(encoding="utf-8"))
+
+
 def apply(dark: bool) -> None:
     theme, colours = current(), DARK if dark else LIGHT
     if theme.applied and theme.palette is colours:
@@ -126,9 +131,8 @@ def apply(dark: bool) -> None:
     # A new sheet restyles each widget that Qt has rules for, once for every ancestor. This drops the rules,
     # and `restyle` does the work once. The two sheets differ in colours alone, so no layout changes.
     app.style().unpolish(app)
-    sheet = Template(resource("window.qss").read_text(encoding="utf-8"))
     icons = resource("icons").as_posix()
-    app.setStyleSheet(sheet.substitute(asdict(colours), icons=icons, mode="dark" if dark else "light"))
+    app.setStyleSheet(_sheet().substitute(asdict(colours), icons=icons, mode="dark" if dark else "light"))
     app.style().polish(app)
     theme.restyle()
 

@@ -7,12 +7,13 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from treeviz.engine.watch import paced
 from treeviz.ui import theme
+from treeviz.ui.turns import Turns
 from treeviz.ui.widgets.saving import Columns, add_table_actions
 from treeviz.ui.widgets.text import named, popup_menu, tooltip
 
@@ -191,8 +192,7 @@ class RuleTable(ResultTable):
         super().__init__(name, accessible)
         self.setItemDelegate(_RuleCells(self))
         self.setWordWrap(True)
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._wrap_rules)
+        self._turns = Turns(self)
         for signal in (
             self._model.modelReset,
             self.horizontalHeader().sectionResized,
@@ -202,7 +202,7 @@ class RuleTable(ResultTable):
             signal.connect(self._wrap_soon)
 
     def _wrap_soon(self) -> None:
-        self._soon.start()
+        self._turns.queue(self._wrap_rules)
 
     def _wrap_rules(self) -> None:
         """Only the rows in view are measured, since a tree can have 100,000 leaves."""

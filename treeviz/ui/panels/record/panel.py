@@ -102,12 +102,16 @@ class RecordPanel(Pane):
 
     def refresh(self) -> None:
         fit, shown, record = self.workspace.fit, self.workspace.shown, self._selection.record
+        path = trace(shown.model, record.values) if shown and record else None
         self._answer = None
+        if path is not None and not self._steps.make_room(len(path.steps)):
+            self.invalidate()
+            return
         traced = fit is not None and record is not None
         self._hint.setVisible(fit is not None and not traced)
         self._first.setVisible(fit is not None and bool(fit.data or fit.test))
         self._body.setVisible(traced)
-        self._path = trace(shown.model, record.values) if shown and record else None
+        self._path = path
         self._header.refresh(can_step=bool(self._path and self._path.steps))
         for widget in (self._steps, self._change, self._blend):
             widget.setVisible(self._path is not None)

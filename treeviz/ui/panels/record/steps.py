@@ -22,6 +22,7 @@ from treeviz.ui.selection import Record
 from treeviz.ui.widgets.outcome import OutcomeBar
 from treeviz.ui.widgets.text import ElidedLabel, button, label, named, row, set_role, tooltip
 
+_BUILT_AT_ONCE = 6
 MOST_STEPS = 12  # shown at once
 _SHORT = 4  # steps; past this the outcome may be out of view, so it is also given first
 _RAIL = 22  # the width left of the steps
@@ -171,6 +172,13 @@ class StepList(QWidget):
         self._layout.addWidget(self._later)
         self._layout.addLayout(row(self.outcome, None, self.verdict))
 
+    def make_room(self, steps: int) -> bool:
+        """Build a few of the rows that a path lacks, which is slow. Returns whether it lacked none."""
+        lacking = min(steps, MOST_STEPS) - len(self._rows)
+        for _ in range(min(lacking, _BUILT_AT_ONCE)):
+            self._add_row()
+        return lacking <= 0
+
     def show_path(
         self, model: TreeModel, path: Trace, record: Record, taken: int, scales: Mapping[int, Scale]
     ) -> None:
@@ -179,8 +187,6 @@ class StepList(QWidget):
         self._count, self._taken, self._total = min(total, MOST_STEPS), taken, total
         self._first = min(max(0, taken - MOST_STEPS // 2), total - self._count)
         steps = path.steps[self._first : self._first + self._count]
-        while len(self._rows) < len(steps):
-            self._add_row()
         typing = next((line.editor for line in self._rows if line.editor.hasFocus()), None)
         columns = [step.column for step in steps]
         moved = typing is not None and not any(
@@ -227,7 +233,9 @@ class StepList(QWidget):
         line = _StepRow(len(self._rows))
         line.editor.changed.connect(self.changed)
         line.pressed.connect(partial(self._choose, len(self._rows)))
+        line.hide()
         self._layout.insertWidget(2 + len(self._rows), line)
+        line.ensurePolished()
         self._rows.append(line)
 
     def _choose(self, place: int) -> None:
