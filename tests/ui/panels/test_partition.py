@@ -49,9 +49,9 @@ def test_a_rival_is_drawn_beside_the_tree(window, opened, settle):
     plot = find(window, "rival_plot")
     assert plot.isVisible() and plot.heading == "Twin"
     assert set(plot.patches.colours) == {class_colour(code) for code in range(3)}
-    before = plot.viewRange()
+    before = plot.box.viewRange()
     QTest.keyClick(plot, Qt.Key.Key_Plus)
-    assert find(window, "partition_plot").viewRange() == plot.viewRange() != before
+    assert find(window, "partition_plot").box.viewRange() == plot.box.viewRange() != before
     plot.grab()
     workspace.set_rival(None)
     settle()

@@ -46,7 +46,7 @@ class DependenceView(ModelView):
         left, right = QVBoxLayout(), QVBoxLayout()
         left.setSpacing(6)
         right.setSpacing(0)
-        self.plot.getAxis("left").setWidth(48)
+        self.plot.axes["left"].setWidth(48)
         left.addWidget(label(title, "small"))
         left.addWidget(self.columns, 1)
         top = row(self.caption, self._legend)
@@ -123,11 +123,11 @@ class DependenceView(ModelView):
             colour = class_colour(code) if classes else colours.accent
             if field.kind.has_levels:
                 shift = (drawn.index(code) - (len(drawn) - 1) / 2) * 0.08
-                self.plot.addItem(
+                self.plot.add(
                     pg.ScatterPlotItem(places + shift, curve.outputs[:, code], size=9, pen=None, brush=colour)
                 )
             else:
-                self.plot.addItem(
+                self.plot.add(
                     pg.PlotCurveItem(
                         places, curve.outputs[:, code], pen=pg.mkPen(colour, width=2), antialias=True
                     )
@@ -140,16 +140,14 @@ class DependenceView(ModelView):
         if field.kind.has_levels:
             room = max(2, _LABEL_ROOM * self.plot.width() // 800 // max(len(names), 1))
             short = [text if len(text) <= room else f"{text[: room - 1]}…" for text in map(str, names)]
-            self.plot.getAxis("bottom").setTicks([list(enumerate(short))])
-            self.plot.setXRange(-0.5, len(names) - 0.5, padding=0)
+            self.plot.axes["bottom"].setTicks([list(enumerate(short))])
+            self.plot.box.setXRange(-0.5, len(names) - 0.5, padding=0)
         else:
-            self.plot.addItem(
-                pg.VTickGroup(curve.deciles.tolist(), (0, 0.04), pg.mkPen(colours.muted)), ignoreBounds=True
+            self.plot.add(
+                pg.VTickGroup(curve.deciles.tolist(), (0, 0.04), pg.mkPen(colours.muted)), ignore_bounds=True
             )
             for knot in curve.knots:
-                self.plot.addItem(
-                    pg.InfiniteLine(knot, pen=pg.mkPen(colours.faint, style=Qt.PenStyle.DashLine))
-                )
-            self.plot.enableAutoRange(x=True)
+                self.plot.add(pg.InfiniteLine(knot, pen=pg.mkPen(colours.faint, style=Qt.PenStyle.DashLine)))
+            self.plot.box.enableAutoRange(x=True)
         titles = [f"p_{name}" for name in classes] or [f"mean {schema.target.name}"]
         self.plot.figures = {field.name: names, **dict(zip(titles, curve.outputs.T.tolist(), strict=True))}

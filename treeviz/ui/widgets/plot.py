@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QContextMenuEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QSizePolicy
 
 from treeviz.ui import theme
 from treeviz.ui.widgets.saving import Columns, add_picture_actions, add_table_actions
@@ -25,19 +26,29 @@ class _Axis(pg.AxisItem):
         return [self.wording(value) for value in values]
 
 
-class Plot(pg.PlotWidget):
-    """Call `reset` before each drawing. Set `figures` to the numbers drawn, and they export too."""
+class Plot(pg.GraphicsView):
+    """Call `reset` before each drawing. Set `figures` to the numbers drawn, and they export too.
+
+    It is a `ViewBox` and two axes. `PlotWidget` would add a hundred hidden widgets, for a menu that is not used.
+    """
 
     def __init__(self, name: str, accessible: str) -> None:
-        super().__init__(axisItems={side: _Axis(side) for side in ("left", "bottom")}, enableMenu=False)
+        super().__init__()
         named(self, name, accessible)
         self.figures: Columns = {}
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setAntialiasing(True)
-        self.getPlotItem().hideButtons()
-        self.getPlotItem().setMouseEnabled(x=False, y=False)
-        self.getPlotItem().setContentsMargins(0, 6, 8, 0)
-        for side in ("left", "bottom"):
-            axis = self.getPlotItem().getAxis(side)
+        self.frame, self.box = pg.GraphicsWidget(), pg.ViewBox(enableMenu=False, enableMouse=False)
+        self.axes = {side: _Axis(side, linkView=self.box) for side in ("left", "bottom")}
+        self._items: list[QGraphicsItem] = []
+        self._grid = grid = QGraphicsGridLayout(self.frame)
+        grid.setSpacing(0)
+        grid.addItem(self.axes["left"], 0, 0)
+        grid.addItem(self.box, 0, 1)
+        grid.addItem(self.axes["bottom"], 1, 1)
+        self.leave_room_above(6)
+        self.setCentralItem(self.frame)
+        for axis in self.axes.values():
             axis.setStyle(
                 tickFont=theme.font(11), tickLength=0, maxTickLevel=0, maxTextLevel=0, tickAlpha=255
             )
@@ -45,6 +56,14 @@ class Plot(pg.PlotWidget):
             axis.enableAutoSIPrefix(False)
             axis.setZValue(-1000)
         self.reset()
+
+    def leave_room_above(self, pixels: int) -> None:
+        self._grid.setContentsMargins(1, 1 + pixels, 9, 1)
+
+    def add(self, item: QGraphicsItem, *, ignore_bounds: bool = False) -> None:
+        """Until the next `reset`."""
+        self._items.append(item)
+        self.box.addItem(item, ignoreBounds=ignore_bounds)
 
     def sizeHint(self) -> QSize:
         return QSize(220, 130)
@@ -61,10 +80,11 @@ class Plot(pg.PlotWidget):
         """Empty the plot, take up the theme, and name the axes in plain text."""
         colours = theme.palette()
         self.figures = {}
-        self.getPlotItem().clear()
+        while self._items:
+            self.box.removeItem(self._items.pop())
         self.setBackground(colours.surface)
         for side, title, wording in (("bottom", x, x_ticks), ("left", y, y_ticks)):
-            axis = self.getPlotItem().getAxis(side)
+            axis = self.axes[side]
             axis.wording = wording
             axis.setTicks(None)
             axis.setPen(pg.mkPen(None) if side == "left" else colours.border)
@@ -83,7 +103,7 @@ class Plot(pg.PlotWidget):
             item.setExportMode(False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if any(self.getPlotItem().getViewBox().mouseEnabled()):
+        if any(self.box.mouseEnabled()):
             super().wheelEvent(event)
         else:
             event.ignore()  # the panel around it scrolls

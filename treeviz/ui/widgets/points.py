@@ -43,11 +43,11 @@ class PointPlot(Plot):
     def dots(self, x: Numbers, y: Numbers, colour: str | QColor, size: int = 7) -> None:
         x, y = floats(x), floats(y)
         known = np.isfinite(x) & np.isfinite(y)
-        self.addItem(pg.ScatterPlotItem(x[known], y[known], size=size, pen=None, brush=pg.mkBrush(colour)))
+        self.add(pg.ScatterPlotItem(x[known], y[known], size=size, pen=None, brush=pg.mkBrush(colour)))
 
     def line(self, x: Numbers, y: Numbers, colour: str, width: float = 2, *, dashed: bool = False) -> None:
         pen = pg.mkPen(colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-        self.addItem(pg.PlotCurveItem(floats(x), floats(y), pen=pen, connect="finite", antialias=True))
+        self.add(pg.PlotCurveItem(floats(x), floats(y), pen=pen, connect="finite", antialias=True))
 
     def band(self, x: Numbers, middle: Numbers, spread: Numbers, colour: str) -> None:
         x, middle, spread = floats(x), floats(middle), np.nan_to_num(floats(spread))
@@ -56,13 +56,13 @@ class PointPlot(Plot):
             low, high = (pg.PlotCurveItem(x[known], (middle + side * spread)[known]) for side in (-1, 1))
             soft = QColor(colour)
             soft.setAlphaF(0.16)
-            self.addItem(pg.FillBetweenItem(low, high, brush=soft))
+            self.add(pg.FillBetweenItem(low, high, brush=soft))
 
     def ring(self, x: float, y: float, colour: str, size: int = 14, symbol: str = "o") -> pg.ScatterPlotItem:
         ring = pg.ScatterPlotItem(size=size, symbol=symbol, pen=pg.mkPen(colour, width=1.6), brush=None)
         if math.isfinite(x + y):
             ring.setData([x], [y])
-        self.addItem(ring, ignoreBounds=True)
+        self.add(ring, ignore_bounds=True)
         return ring
 
     def key(self, *entries: tuple[str, str]) -> None:
@@ -71,10 +71,10 @@ class PointPlot(Plot):
             f"<span style='color:{ink}'>{html.escape(text)}</span>" for text, ink in entries
         )
         if self._key is None:  # outside the plot's layout, where long words would push the data out of view
-            self._key = QGraphicsTextItem(self.getPlotItem())
+            self._key = QGraphicsTextItem(self.frame)
             self._key.setFont(theme.font(11))
             self._key.setPos(0, -3)
-            self.getPlotItem().setContentsMargins(0, 22, 8, 0)
+            self.leave_room_above(22)
         self._key.setHtml(words)
 
     def trained_and_held(
@@ -101,8 +101,8 @@ class PointPlot(Plot):
         }
 
     def span(self, x: tuple[float, float], y: tuple[float, float]) -> None:
-        self.setXRange(*x, padding=0.04)
-        self.setYRange(*y, padding=0.06)
+        self.box.setXRange(*x, padding=0.04)
+        self.box.setYRange(*y, padding=0.06)
 
     def name_ticks(self, side: str, places: Sequence[float], names: Sequence[str]) -> None:
         """Label evenly as many of the places as there is room for."""
@@ -115,7 +115,7 @@ class PointPlot(Plot):
             each = 14 if side == "left" else max(width(name) for _, name in ticks[-50:] + ticks[:50]) + 1
             room = self.height() - 60 if side == "left" else self.width() - 50
             step = math.ceil(len(ticks) * (each + 8 * (side != "left" and len(ticks) > 10)) / max(room, 20))
-            self.getPlotItem().getAxis(side).setTicks([ticks[::step]])
+            self.axes[side].setTicks([ticks[::step]])
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -125,7 +125,7 @@ class PointPlot(Plot):
     def reset(self, **axes: Any) -> None:
         self._named = {}
         for side in ("left", "bottom"):
-            self.getPlotItem().showAxis(side)
+            self.axes[side].show()
         super().reset(**axes)
 
     def blank(self) -> None:
@@ -133,13 +133,11 @@ class PointPlot(Plot):
         self.reset()
         self.key()
         for side in ("left", "bottom"):
-            self.getPlotItem().hideAxis(side)
+            self.axes[side].hide()
 
     def place_of(self, index: int) -> QPoint:
         """Where a point is, in the viewport."""
-        return self.mapFromScene(
-            self.getPlotItem().getViewBox().mapViewToScene(QPointF(*self._points[:, index]))
-        )
+        return self.mapFromScene(self.box.mapViewToScene(QPointF(*self._points[:, index])))
 
     def _offered(self) -> bool:
         return self._cursor is not None and self._cursor.scene() is not None and bool(self._points.size)
@@ -147,7 +145,7 @@ class PointPlot(Plot):
     def _nearest(self, place: QPoint) -> int | None:
         if not self._offered():
             return None
-        box = self.getPlotItem().getViewBox()
+        box = self.box
         at, pixel = box.mapSceneToView(self.mapToScene(place)), box.viewPixelSize()
         apart = np.hypot((self._points[0] - at.x()) / pixel[0], (self._points[1] - at.y()) / pixel[1])
         nearest = int(np.argmin(np.nan_to_num(apart, nan=np.inf)))

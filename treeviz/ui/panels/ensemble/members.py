@@ -122,8 +122,8 @@ class MembersView(ModelView):
         )
         trees = np.arange(1, count + 1)
         pen = pg.mkPen(theme.palette().accent, width=2)
-        self.plot.addItem(pg.PlotCurveItem(trees, curve, pen=pen, connect="finite", antialias=count < 500))
-        self.plot.setXRange(0, max(wanted, count), padding=0.04)
+        self.plot.add(pg.PlotCurveItem(trees, curve, pen=pen, connect="finite", antialias=count < 500))
+        self.plot.box.setXRange(0, max(wanted, count), padding=0.04)
         self.plot.figures = {"trees": trees.tolist(), f"out-of-bag {metric.name}": curve.tolist()}
 
     def _show_agreement(self, task: Task, member: int | None) -> None:

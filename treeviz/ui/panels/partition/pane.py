@@ -72,15 +72,15 @@ class PartitionPane(Pane):
         plot.clicked_at.connect(self._select_at)
         plot.point_chosen.connect(self._trace)
         plot.stepped.connect(self._step)
-        plot.getViewBox().sigRangeChanged.connect(partial(self._share_range, plot))
+        plot.box.sigRangeChanged.connect(partial(self._share_range, plot))
         self._plots.append(plot)
         self._layout.addWidget(plot, 1)
 
     def _share_range(self, leader: PlanePlot, *_: object) -> None:
-        across, up = leader.getViewBox().viewRange()
+        across, up = leader.box.viewRange()
         for plot in self._plots:
-            if plot.getViewBox().viewRange() != [across, up]:
-                plot.setRange(xRange=across, yRange=up, padding=0)
+            if plot.box.viewRange() != [across, up]:
+                plot.box.setRange(xRange=across, yRange=up, padding=0)
 
     def refresh(self) -> None:
         fit, shown, selection = self.workspace.fit, self.workspace.shown, self.workspace.selection

@@ -87,22 +87,22 @@ class PlanePlot(Plot):
     def __init__(self, name: str, accessible: str) -> None:
         super().__init__(name, accessible)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.getPlotItem().setMouseEnabled(x=True, y=True)
+        self.box.setMouseEnabled(x=True, y=True)
         self.plane: Plane | None = None
         self.patches, self.outline = Patches(np.empty((0, 4)), ()), np.empty((0, 4))
         self.describe: Callable[[float, float, int | None], str] = lambda x, y, point: ""
         self._pressed, self._shapes = QPoint(), True
-        self._under = _Layer(self.getViewBox(), -10, self._paint_patches)
+        self._under = _Layer(self.box, -10, self._paint_patches)
         self._dots: _Dots | None = None
-        self._exported = _Layer(self.getViewBox(), -5, self._paint_exported_dots)
-        self._over = _Layer(self.getViewBox(), 10, self._paint_marks)
+        self._exported = _Layer(self.box, -5, self._paint_exported_dots)
+        self._over = _Layer(self.box, 10, self._paint_marks)
         self._points, self._record = pg.ScatterPlotItem(pen=None), pg.ScatterPlotItem(size=14, brush=None)
         self._record.setZValue(20)
         self.heading, self.keys = "", list[tuple[str, str]]()
-        self.getPlotItem().setContentsMargins(0, _LEGEND, 8, 0)
-        self._legend = _Layer(self.getPlotItem(), 10, self._paint_legend)
-        self.getViewBox().sigResized.connect(self._set_ticks)
-        self.getViewBox().sigRangeChanged.connect(self._set_ticks)
+        self.leave_room_above(_LEGEND)
+        self._legend = _Layer(self.frame, 10, self._paint_legend)
+        self.box.sigResized.connect(self._set_ticks)
+        self.box.sigRangeChanged.connect(self._set_ticks)
 
     def show_plane(self, plane: Plane) -> None:
         """The view stays where the analyst put it, unless the axes are new."""
@@ -110,9 +110,9 @@ class PlanePlot(Plot):
         width, (across, up) = QFontMetricsF(theme.font(11)).horizontalAdvance, plane.axes
         x, y = shorten(across.field.name, 240, width), shorten(up.field.name, 130, width)
         self.reset(x=x, y=y, grid=False, x_ticks=_wording(across), y_ticks=_wording(up))
-        self.getAxis("bottom").setHeight(29)
+        self.axes["bottom"].setHeight(29)
         for item in (self._points, self._record):
-            self.addItem(item, ignoreBounds=True)
+            self.add(item, ignore_bounds=True)
         if before is None or [_span(axis) for axis in before.axes] != [_span(axis) for axis in plane.axes]:
             self.show_all()
         self._set_ticks()
@@ -120,7 +120,7 @@ class PlanePlot(Plot):
     def show_all(self) -> None:
         if self.plane is not None:
             across, up = self.plane.axes
-            self.setRange(xRange=(across.low, across.high), yRange=(up.low, up.high), padding=0)
+            self.box.setRange(xRange=(across.low, across.high), yRange=(up.low, up.high), padding=0)
 
     def show_points(self, group: Ints, colours: Sequence[str], solid: Bools, *, shapes: bool) -> None:
         """Each point has the colour of its group. Those that are not `solid` are faint, and lie behind."""
@@ -159,7 +159,7 @@ class PlanePlot(Plot):
             return
         dots, (x, y) = self._dots, self._pixels(*self._dots.places)
         shapes = {name: QTransform.fromScale(dots.size, dots.size).map(Symbols[name]) for name in SYMBOLS}
-        room = self.getViewBox().rect().adjusted(-dots.size, -dots.size, dots.size, dots.size)
+        room = self.box.rect().adjusted(-dots.size, -dots.size, dots.size, dots.size)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         last = None
@@ -182,12 +182,12 @@ class PlanePlot(Plot):
         self._legend.update()
 
     def _pixels(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        view = self.getViewBox()
+        view = self.box
         (left, right), (bottom, top) = view.viewRange()
         return (x - left) / (right - left) * view.width(), (top - y) / (top - bottom) * view.height()
 
     def _in_pixels(self, box: Floats) -> list[QRectF]:
-        view, (x, y) = self.getViewBox(), self._pixels(box[:, :2], box[:, 2:])
+        view, (x, y) = self.box, self._pixels(box[:, :2], box[:, 2:])
         x, y = x.clip(-1, view.width() + 1).round(), y.clip(-1, view.height() + 1).round()
         return [QRectF(a, d, b - a, c - d) for a, b, c, d in np.hstack((x, y)).tolist()]
 
@@ -218,14 +218,14 @@ class PlanePlot(Plot):
                     painter.drawText(QPointF(left, top + 11), name)
                     break
         painter.setPen(QPen(QColor(colours.accent), 2, j=Qt.PenJoinStyle.MiterJoin))
-        inside = QRectF(1, 1, self.getViewBox().width() - 2, self.getViewBox().height() - 2)
+        inside = QRectF(1, 1, self.box.width() - 2, self.box.height() - 2)
         painter.drawRects(
             [area.intersected(inside) for area in self._in_pixels(self.outline) if area.intersects(inside)]
         )
 
     def _paint_legend(self, painter: QPainter) -> None:
         """The heading, and as many of the keys as have room."""
-        colours, font, area = theme.palette(), theme.font(11), self.getViewBox().geometry()
+        colours, font, area = theme.palette(), theme.font(11), self.box.geometry()
         width, left = QFontMetricsF(font).horizontalAdvance, area.left()
         painter.setFont(font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -253,12 +253,12 @@ class PlanePlot(Plot):
         if self.plane is None:
             return
         self._under.update()
-        view, width = self.getViewBox(), QFontMetricsF(theme.font(11)).horizontalAdvance
+        view, width = self.box, QFontMetricsF(theme.font(11)).horizontalAdvance
         for axis, side, pixels, (low, high) in zip(
             self.plane.axes, ("bottom", "left"), (view.width(), view.height()), view.viewRange(), strict=True
         ):
             if axis.idle:
-                self.getAxis(side).setTicks([[]])
+                self.axes[side].setTicks([[]])
             elif axis.field.kind.has_levels:
                 band = max(pixels, 1) / (high - low)
                 every = math.ceil((60 if side == "bottom" else _LEAST_TICK) / band)
@@ -271,17 +271,17 @@ class PlanePlot(Plot):
                     (place, shorten(name, room, width, names))
                     for place, name in zip(places, names, strict=True)
                 ]
-                self.getAxis(side).setTicks([ticks])
+                self.axes[side].setTicks([ticks])
             elif axis.field.kind is Kind.DATETIME:
-                self.getAxis(side).setTicks(
+                self.axes[side].setTicks(
                     [_date_ticks(axis, low, high, pixels / (130 if side == "bottom" else 40))]
                 )
 
     def pixel_of(self, x: float, y: float) -> QPoint:
-        return self.mapFromScene(self.getViewBox().mapViewToScene(QPointF(x, y)))
+        return self.mapFromScene(self.box.mapViewToScene(QPointF(x, y)))
 
     def _under_pointer(self, pixel: QPoint) -> tuple[float, float, int | None] | None:
-        view, scene = self.getViewBox(), self.mapToScene(pixel)
+        view, scene = self.box, self.mapToScene(pixel)
         if self.plane is None or not view.sceneBoundingRect().contains(scene):
             return None
         at, (across, up) = view.mapSceneToView(scene), view.viewRange()
@@ -316,7 +316,7 @@ class PlanePlot(Plot):
         if event.key() in (key.Key_Left, key.Key_Up, key.Key_Right, key.Key_Down):
             self.stepped.emit(-1 if event.key() in (key.Key_Left, key.Key_Up) else 1)
         elif event.key() in (key.Key_Plus, key.Key_Equal, key.Key_Minus):
-            self.getViewBox().scaleBy([1.4 if event.key() == key.Key_Minus else 1 / 1.4] * 2)
+            self.box.scaleBy([1.4 if event.key() == key.Key_Minus else 1 / 1.4] * 2)
         elif event.key() in (key.Key_Home, key.Key_0):
             self.show_all()
         else:

@@ -54,7 +54,7 @@ class CurveView(SearchView):
         plot.reset(x=across, y=metric.label, y_ticks=percent_ticks if metric.is_share else None)
         held, marks = [each.score for each in candidates], []
         if (now := self._present(tuning)) is not None:
-            plot.addItem(pg.InfiniteLine(places[now], pen=pg.mkPen(colours.accent_soft, width=9)))
+            plot.add(pg.InfiniteLine(places[now], pen=pg.mkPen(colours.accent_soft, width=9)))
         if tuning.finished:
             best = held[tuning.best]
             limit = best.value + (-best.spread if metric.higher_is_better else best.spread)

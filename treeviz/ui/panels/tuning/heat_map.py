@@ -55,13 +55,11 @@ class HeatMapView(SearchView):
             for step in range(_SHADES + 1)
         ]
         brushes = [shades[round(share * _SHADES)] for share in near]
-        plot.addItem(
-            pg.BarGraphItem(x=x, y=y, width=1, height=1, brushes=brushes, pen=pg.mkPen(colours.surface))
-        )
+        plot.add(pg.BarGraphItem(x=x, y=y, width=1, height=1, brushes=brushes, pen=pg.mkPen(colours.surface)))
         best, least = (metric.text(tuning.candidates[index].score.value) for index in (tuning.best, worst))
         key = [(f"■ {best}", colours.accent), (f"□ {least} cross-validated", colours.muted)]
         if (now := self.run.present()) is not None:
-            plot.addItem(
+            plot.add(
                 pg.BarGraphItem(
                     x=[x[now]], y=[y[now]], width=1, height=1, brush=(0, 0, 0, 0), pen=colours.text
                 )
@@ -71,7 +69,7 @@ class HeatMapView(SearchView):
             plot.ring(x[tuning.one_se], y[tuning.one_se], colours.text, 12, "d")
             key += [("○ best", colours.text), ("◇ within one standard error", colours.text)]
         plot.key(*key)
-        plot.setRange(
+        plot.box.setRange(
             xRange=(-0.5, len(grid[names[0]]) - 0.5), yRange=(-0.5, len(grid[names[1]]) - 0.5), padding=0
         )
         for side, name in zip(("bottom", "left"), names, strict=True):

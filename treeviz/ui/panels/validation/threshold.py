@@ -99,7 +99,7 @@ class ThresholdView(View):
         plot.line(places, precision, colours.warning, dashed=True)
         plot.line(places, recall, colours.accent)
         if threshold is not None:
-            plot.addItem(pg.InfiniteLine(threshold, pen=pg.mkPen(colours.text, width=1)))
+            plot.add(pg.InfiniteLine(threshold, pen=pg.mkPen(colours.text, width=1)))
         plot.span((0, 1), (0, 1))
         share = METRICS["recall"].text
         plot.offer(
