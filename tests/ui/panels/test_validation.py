@@ -106,6 +106,20 @@ def test_the_scheme_menu_changes_the_folds(pane, window, workspace, settle):
     assert pane.scheme.text() == "7 folds, forward in day"
 
 
+def test_among_many_columns_the_groups_are_chosen_from_a_list(window, opened, settle):
+    workspace = opened(TABLE.assign(**{f"more {n}": np.arange(300) % (n + 5) for n in range(60)}), "y")
+    scheme = find(window, "validation_pane").scheme
+    choose(submenu(scheme, "Keep groups together"), "Another column")
+    dialog = find(window, "column_dialog")
+    dialog.setTextValue("more 55")
+    dialog.accept()
+    settle()
+    assert workspace.study.scheme.group_column == "more 55"
+    (groups := submenu(scheme, "Keep groups together")).aboutToShow.emit()
+    assert [each.text() for each in groups.actions() if each.isChecked()] == ["more 55"]
+    assert len(groups.actions()) < 40
+
+
 def test_folds_that_cannot_be_made_leave_labelled_training_figures(pane, workspace, settle):
     workspace.change("Folds", scheme=Scheme(time_column="c"))
     settle()

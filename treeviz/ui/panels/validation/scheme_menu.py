@@ -1,6 +1,6 @@
 """The menu that chooses how rows are held out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -19,6 +19,7 @@ from treeviz.ui.workspace import Workspace
 FOLDS = (2, 3, 5, 10, 20)
 REPEATS = (1, 2, 3, 5, 10)
 SHARES = (0.1, 0.2, 0.25, 0.3, 0.5)
+_MOST_LISTED = 30
 
 
 def fill_scheme_menu(workspace: Workspace, menu: QMenu) -> None:
@@ -39,9 +40,14 @@ def fill_scheme_menu(workspace: Workspace, menu: QMenu) -> None:
         inner.menuAction().setChecked(lit)
 
         def fill() -> None:  # a table may have thousands of columns
-            if inner.isEmpty():
-                for text, scheme in options():
+            if not inner.isEmpty():
+                return
+            choices = list(options())
+            for place, (text, scheme) in enumerate(choices):
+                if place < _MOST_LISTED or scheme == now:
                     add_choice(inner, text, scheme == now, partial(use, scheme))
+            if len(choices) > _MOST_LISTED:
+                inner.addAction("Another column…", partial(_ask_column, menu, title, dict(choices), use))
 
         inner.aboutToShow.connect(fill)
         return inner
@@ -102,11 +108,26 @@ def fill_scheme_menu(workspace: Workspace, menu: QMenu) -> None:
     add_test_actions(test, workspace)
 
 
-def _ask_folds(menu: QMenu, folds: int, use: Callable[[int], None]) -> None:
-    dialog = named(QInputDialog(menu.parentWidget()), "folds_dialog", "Number of folds")
+def _asking(menu: QMenu, name: str, question: str) -> QInputDialog:
+    dialog = named(QInputDialog(menu.parentWidget()), name, question)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setWindowTitle("Cross-validation")
-    dialog.setLabelText("Number of folds")
+    dialog.setLabelText(question)
+    return dialog
+
+
+def _ask_column(
+    menu: QMenu, title: str, choices: Mapping[str, Scheme], use: Callable[[Scheme], None]
+) -> None:
+    dialog = _asking(menu, "column_dialog", title)
+    dialog.setOption(QInputDialog.InputDialogOption.UseListViewForComboBoxItems)
+    dialog.setComboBoxItems(list(choices))
+    dialog.textValueSelected.connect(lambda name: use(choices[name]))
+    dialog.open()
+
+
+def _ask_folds(menu: QMenu, folds: int, use: Callable[[int], None]) -> None:
+    dialog = _asking(menu, "folds_dialog", "Number of folds")
     dialog.setIntRange(2, MOST_FOLDS)
     dialog.setIntValue(folds)
     dialog.intValueSelected.connect(use)
