@@ -10,6 +10,12 @@ from treeviz.engine.learners.registry import ALGORITHMS, learner_for
 from treeviz.engine.watch import Watch
 from treeviz.ui.workspace import Workspace
 
+_WANTED_BY_COMMANDS = (
+    "importlib.metadata",
+    *(f"treeviz.engine.{name}" for name in ("project", "project_reload")),
+    *(f"treeviz.engine.export.{name}" for name in ("dot", "scored", "text")),
+)
+
 
 def _import_the_rest(watch: Watch) -> None:
     for name in ALGORITHMS:
@@ -18,7 +24,9 @@ def _import_the_rest(watch: Watch) -> None:
     for module in pkgutil.walk_packages(treeviz.ui.__path__, "treeviz.ui."):
         watch.check()
         import_module(module.name)
-    import_module("importlib.metadata")
+    for name in _WANTED_BY_COMMANDS:
+        watch.check()
+        import_module(name)
 
 
 class Preloader(QObject):

@@ -52,6 +52,10 @@ class RightOfWay:
             self._pulse.start() if on else self._pulse.stop()
             self._beat()
 
+    @property
+    def has_workers(self) -> bool:
+        return self._pulse.isActive()
+
     def _beat(self) -> None:
         with self._pulse_came:
             self._pulsed = time.monotonic() if self._pulse.isActive() else -math.inf

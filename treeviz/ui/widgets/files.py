@@ -4,12 +4,19 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from treeviz.ui.preferences import preferences, remember
 from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.turns import Turns
+
+
+def _delete_when_idle(dialog: QFileDialog) -> None:
+    """Its destructor syncs Qt's settings to the disk, and would wait behind any file that a job is writing."""
+    QTimer.singleShot(
+        100, dialog, lambda: _delete_when_idle(dialog) if right_of_way().has_workers else dialog.deleteLater()
+    )
 
 
 def _dialog(
@@ -18,7 +25,6 @@ def _dialog(
     right_of_way().claim()
     dialog = QFileDialog(parent.window(), title, preferences().folder)
     dialog.setObjectName("file_dialog")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setNameFilters(filters)
 
     def chosen() -> None:
@@ -27,6 +33,7 @@ def _dialog(
         use(path)
 
     dialog.accepted.connect(chosen)
+    dialog.finished.connect(lambda _: _delete_when_idle(dialog))
     return dialog
 
 
