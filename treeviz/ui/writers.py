@@ -12,6 +12,7 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 
 from treeviz.diagram.picture import POINTS, Medium
 from treeviz.engine.errors import TreevizError
+from treeviz.engine.watch import stretches
 
 MEDIA = {".png": Medium.IMAGE, ".svg": Medium.DRAWING, ".pdf": Medium.DOCUMENT}
 _STRIP = 64  # rows filled by one call, which holds the GIL
@@ -39,8 +40,8 @@ def painted_image(size: QSizeF, scale: float, background: str, paint: Callable[[
     with QPainter(image) as painter:
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Source)
         fill = QColor(background or "transparent")
-        for top in range(0, image.height(), _STRIP):
-            painter.fillRect(0, top, image.width(), _STRIP, fill)
+        for strip in stretches(image.height(), _STRIP):
+            painter.fillRect(0, strip.start, image.width(), _STRIP, fill)
     image.setDevicePixelRatio(
         max(scale, 1)
     )  # unlike a painter's scale, it enlarges a plot's dots and lines too

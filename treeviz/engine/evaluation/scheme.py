@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from treeviz.engine.arrays import Floats, Ints, ints
 from treeviz.engine.data.dataset import Dataset, Task
 from treeviz.engine.data.table import Kind
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.watch import current_watch, one_by_one
+from treeviz.engine.watch import aside, current_watch, one_by_one
 from treeviz.engine.wording import percent
 
 MOST_FOLDS = 100  # repeats included; a table of up to MOST_SINGLE_ROWS may have as many as that
@@ -89,7 +89,7 @@ def make_folds(data: Dataset, scheme: Scheme, seed: int, rows: Ints | None = Non
     random = _generator(seed)
     if scheme.share is not None:
         parts = [_hold_out(data, rows, scheme.share, scheme, random) for _ in range(scheme.repeats)]
-        return tuple(Fold(kept, aside, str(index + 1), index) for index, (kept, aside) in enumerate(parts))
+        return tuple(Fold(kept, held, str(index + 1), index) for index, (kept, held) in enumerate(parts))
     if scheme.time_column is not None:
         return _forward(_times(data, scheme.time_column, rows), rows, scheme)
     folds: list[Fold] = []
@@ -158,7 +158,8 @@ def _numbers(
         group = _groups(data, scheme.group_column, rows)
         size = np.bincount(group)
         count = min(scheme.folds, len(size))
-        order = np.lexsort((random.random(len(size)), np.bincount(group, data.y[rows]) / size, -size))
+        keys = random.random(len(size)), np.bincount(group, data.y[rows]) / size, -size
+        order = aside(partial(np.lexsort, keys))
         # Dealt there and back, largest first, so that the folds come out about equal.
         turn, place = np.divmod(np.arange(len(size)), count)
         of_group = np.empty(len(size), np.int32)
@@ -227,10 +228,10 @@ def _hold_out(
         group = _groups(data, scheme.group_column, rows)
         order = random.permutation(int(group.max()) + 1)
         reached = np.cumsum(np.bincount(group)[order])[:-1]
-        aside = np.isin(group, order[: np.argmin(np.abs(reached - share * len(rows))) + 1])
+        held = np.isin(group, order[: np.argmin(np.abs(reached - share * len(rows))) + 1])
     else:
         count = min(max(round(share * len(rows)), 1), len(rows) - 1)
         places = ((np.arange(count) + 0.5) * len(rows) / count).astype(np.int64)
-        aside = np.zeros(len(rows), np.bool_)
-        aside[_by_target(data, rows, max(2, round(1 / share)), random)[places]] = True
-    return rows[~aside], rows[aside]
+        held = np.zeros(len(rows), np.bool_)
+        held[_by_target(data, rows, max(2, round(1 / share)), random)[places]] = True
+    return rows[~held], rows[held]

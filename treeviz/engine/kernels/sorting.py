@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from treeviz.engine.arrays import Bools, Floats
 from treeviz.engine.kernels.compile import lean_kernel
+from treeviz.engine.watch import paced
 
 RowList: TypeAlias = NDArray[np.uint32]  # unsigned, which spares kernels the check for a negative index
 Keys: TypeAlias = NDArray[np.uint64]
@@ -56,7 +57,7 @@ def sort_rows(x: Floats, columns: list[int], orders: list[RowList]) -> list[bool
     count, has_ties = x.shape[1], []
     keys = np.empty(count, np.uint64)
     row_mask = np.uint64((1 << count.bit_length()) - 1)
-    for column, order in zip(columns, orders, strict=True):
+    for column, order in paced(zip(columns, orders, strict=True)):
         values, ties = x[column], -1
         if count > _FEW_ROWS:
             _pack(values, values.view(np.uint64), row_mask, keys)

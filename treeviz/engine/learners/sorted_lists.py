@@ -8,7 +8,7 @@ from treeviz.engine.arrays import Bools, Floats, Ints, ints
 from treeviz.engine.data.dataset import Dataset
 from treeviz.engine.data.table import Kind
 from treeviz.engine.kernels.sorting import RowList, keep_rows, sort_rows
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, paced
 
 CELLS_PER_THREAD = 100_000  # less work than this does not repay handing it to a thread
 _SORTING_COST = 200  # of a row, in rows that could be filtered in that time
@@ -35,7 +35,7 @@ class SortedLists:
         kept = np.empty((len(self.columns), len(rows)), np.uint32)
 
         def keep(lines: range, _: Watch) -> None:
-            for line in lines:
+            for line in paced(lines):
                 keep_rows(self.order[line], wanted, kept[line])
 
         watch.quiet().map(keep, batches(self.order, watch.threads))

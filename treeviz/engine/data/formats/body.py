@@ -17,6 +17,7 @@ from treeviz.engine.data.layout import Layout, Row, column_names
 from treeviz.engine.data.numbers import looks_like_number
 from treeviz.engine.data.options import ReadOptions
 from treeviz.engine.data.quantities import Habits, as_numbers
+from treeviz.engine.watch import one_by_one, paced
 from treeviz.engine.wording import counted
 
 FOOTNOTE = re.compile(
@@ -43,18 +44,18 @@ class Body:
 
     def add_columns(self, columns: Sequence[Array]) -> None:
         self._flush()
-        for parts, column in zip(self._parts, columns, strict=True):
+        for parts, column in paced(zip(self._parts, columns, strict=True)):
             parts += arrow.chunks(column)
 
     def _flush(self) -> None:
-        for i, parts in enumerate(self._parts if self._rows else ()):
+        for i, parts in enumerate(paced(self._parts if self._rows else ())):
             parts.append(arrow.from_texts([row[i] for row in self._rows]))
         self._rows = []
 
     def grid(self, layout: Layout, options: ReadOptions, numeric: Collection[int] = ()) -> Grid:
         """The `numeric` columns were numbers in the source, and become so again."""
         self._flush()
-        columns = [pa.chunked_array(parts, pa.string()) for parts in self._parts]
+        columns = [pa.chunked_array(parts, pa.string()) for parts in paced(self._parts)]
         self._parts = []
         header = [*(layout.header or ()), *[""] * self.width][: self.width]
         places = [i for i, column in enumerate(columns) if header[i] or not _is_empty(column)]
@@ -96,7 +97,7 @@ def _is_empty(column: Array) -> bool:
 
 def _rows_equal(columns: list[Array], cells: Row) -> Bools:
     equal = np.ones(len(columns[0]), bool)
-    for column, cell in zip(columns, cells, strict=True):
+    for column, cell in one_by_one(zip(columns, cells, strict=True)):
         equal &= arrow.among(column, [cell], trimmed=True)
         if not equal.any():
             break

@@ -1,6 +1,7 @@
 """Setting the kernels to work on a training's rows, and turning what they grow into a `Tree`."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -130,8 +131,7 @@ def _levels_seen(categories: Categories, rows: Ints) -> list[Ints]:
 
 
 def _apart(values: Floats, order: RowList) -> float:
-    if len(order) and np.isnan(values[order[-1]]):
-        order = order[: np.count_nonzero(~np.isnan(values.take(order)))]
+    order = order[: bisect_left(order, True, key=lambda row: math.isnan(values[row]))]
     spread = float(values[order[-1]]) - float(values[order[0]]) if len(order) else 0.0
     return min(APART, spread / 1000)
 

@@ -17,7 +17,7 @@ from treeviz.engine.learners.learner import Arithmetic, Candidate, NodeRows
 from treeviz.engine.learners.thresholds import thresholds
 from treeviz.engine.learners.top import branches_of
 from treeviz.engine.tree.split import NO_BRANCH, Split, Test
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, current_watch, one_by_one
 from treeviz.engine.wording import amount, counted, figure
 
 _MOST_TERMS = 6
@@ -65,6 +65,7 @@ def _allowed_cuts(grower: Grower, at: NodeRows, column: int) -> tuple[Floats, In
     job, values, weights = grower.job, grower.job.x[column][at.rows], grower.weights.at(at.rows, at.parts)
     known = np.flatnonzero(~np.isnan(values) & (weights > 0))
     order = known[np.argsort(values[known])]
+    current_watch().check()
     values, weights = values[order], weights[order]
     below, total = np.cumsum(weights)[:-1], weights.sum()
     least = max(job.min_leaf, min(0.1 * total / job.classes, MOST_ASKED_OF_A_SIDE)) - TOLERANCE
@@ -86,9 +87,10 @@ def gain_ratio_curve(grower: Grower, at: NodeRows, column: int) -> tuple[Floats,
     )
     sides = _bits(below) + _bits(known - below)
     gain = _bits(known) - sides - math.log2(len(places))
-    for code in np.unique(y):
+    for code in one_by_one(np.unique(y)):
         own = np.cumsum(weights * (y == code))
         gain += _bits(own[places]) + _bits(own[-1] - own[places]) - _bits(own[-1])
+    current_watch().check()
     is_date = grower.training.data.schema.predictors[column].kind is Kind.DATETIME
     cuts = thresholds(values[places], values[places + 1], np.full(len(places), is_date))
     return cuts, np.maximum(gain, 0) / (_bits(whole) - sides - _bits(whole - known))

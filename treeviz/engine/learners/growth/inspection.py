@@ -39,6 +39,7 @@ def candidates(problem: Problem, rows: Ints, watch: Watch) -> list[Candidate]:
         def search(hand: Hand) -> None:
             columns = problem.lists.columns[hand.cut_lines], problem.categories.columns[hand.level_lines]
             for column in np.concatenate(columns):
+                watch.check()
                 best, tried = no_choices(1), np.arange(len(problem.by_level))[None] == column
                 bench.improve(hand, root, best, tried, target)
                 if best["column"][0] >= 0:
