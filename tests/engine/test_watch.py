@@ -48,3 +48,18 @@ def test_a_paced_loop_hears_the_cancel_of_the_job_that_runs_it():
         watch.run(lambda given: given.map(loop, "ab"))
     assert len(seen) < 1_000
     assert list(paced(range(1_000))) == Watch().run(lambda _: list(paced(range(1_000)))) == list(range(1_000))
+
+
+def test_map_raises_the_earliest_item_s_error_and_starts_no_more():
+    later_failed, started = threading.Event(), []
+
+    def work(item, _):
+        started.append(item)
+        if item == 0:
+            assert later_failed.wait(30)
+        later_failed.set()
+        raise ValueError(item)
+
+    with pytest.raises(ValueError, match="0"):
+        Watch(threads=2).map(work, range(100))
+    assert sorted(started) == [0, 1]

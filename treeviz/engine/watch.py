@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -99,22 +100,40 @@ class Watch:
         """Run `work` on each item, on this watch's threads, and return the results in order."""
         workers = max(1, min(self.threads, len(items)))
         inner = replace(self.quiet(), threads=max(1, self.threads // workers))
-        lock = threading.Lock()
-        done = 0
+        lock, waiting = threading.Lock(), deque(enumerate(items))
+        results: dict[int, R] = {}
+        errors: dict[int, BaseException] = {}
 
-        def run(item: T) -> R:
-            nonlocal done
-            self.check()
-            result = inner.run(lambda watch: work(item, watch))
+        def take() -> tuple[int, T] | None:
             with lock:
-                done += 1
-                self.progress(done / len(items))
-            return result
+                return waiting.popleft() if waiting and not errors else None
+
+        def serve(watch: Watch) -> None:
+            for place, item in iter(take, None):
+                try:
+                    self.check()
+                    results[place] = work(item, watch)
+                    with lock:
+                        self.on_progress(len(results) / len(items))
+                except BaseException as error:
+                    errors[place] = error
 
         if workers == 1:
-            return [run(item) for item in items]
-        with ThreadPoolExecutor(workers, thread_name_prefix="treeviz") as pool:
-            return list(pool.map(run, items))
+            inner.run(serve)
+        else:
+            with ThreadPoolExecutor(workers, thread_name_prefix="treeviz") as pool:
+                try:
+                    wait([pool.submit(inner.run, serve) for _ in range(workers)])
+                finally:
+                    with lock:
+                        waiting.clear()  # after Ctrl+C
+        try:
+            if errors:
+                raise errors[min(errors)]  # the one that a single thread would have met
+        finally:
+            errors.clear()  # or its traceback would keep the items in a cycle
+        self.check()
+        return [results[place] for place in range(len(items))]
 
 
 def current_watch() -> Watch:
