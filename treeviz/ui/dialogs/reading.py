@@ -27,7 +27,7 @@ from treeviz.ui.widgets.table import ResultTable, Series
 from treeviz.ui.widgets.text import label, named, row, set_role
 from treeviz.ui.workspace import Workspace
 
-_ROWS, _COLUMNS = 100, 40  # shown
+_ROWS, _COLUMNS, _CHARACTERS = 100, 40, 200  # shown; with the wrong separator, a cell is a whole line
 _ENCODINGS = {
     "Unicode (UTF-8)": "utf-8",
     "Unicode (UTF-16)": "utf-16",
@@ -261,7 +261,10 @@ def _series(column: Column) -> Series:
             field.text(value) if value == value else "–" for value in column.encoded(slice(_ROWS)).tolist()
         ]
     return Series(
-        f"{field.name}\n{kind}", texts, tip=column.doubt or field.name, numeric=field.kind is Kind.NUMERIC
+        f"{field.name[:_CHARACTERS]}\n{kind}",
+        [text[:_CHARACTERS] for text in texts],
+        tip=column.doubt or field.name,
+        numeric=field.kind is Kind.NUMERIC,
     )
 
 

@@ -27,6 +27,7 @@ TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt\w*|totale|totaal|average|mean|合計|合计|总计):?", re.I
 )
 _TAIL_ROWS = 30
+_LEAST_PART = 1_000  # rows
 
 
 class Body:
@@ -55,8 +56,7 @@ class Body:
     def grid(self, layout: Layout, options: ReadOptions, numeric: Collection[int] = ()) -> Grid:
         """The `numeric` columns were numbers in the source, and become so again."""
         self._flush()
-        columns = [pa.chunked_array(parts, pa.string()) for parts in paced(self._parts)]
-        self._parts = []
+        columns = [_column_of(parts) for parts in one_by_one(self._parts)]
         header = [*(layout.header or ()), *[""] * self.width][: self.width]
         places = [i for i, column in enumerate(columns) if header[i] or not _is_empty(column)]
         columns, header = [columns[i] for i in places], [header[i] for i in places]
@@ -74,11 +74,20 @@ class Body:
             end, said = _without_tail(columns, blank, end)
             notes += said
         kept = ~dropped[:end]
-        for i, column in enumerate(columns):
+        for i, column in enumerate(one_by_one(columns)):
             columns[i] = column[:end] if kept.all() else column[:end].filter(arrow.from_numpy(kept))
             if places[i] in numeric:
                 columns[i] = _numbers(columns[i])
         return Grid({name: Cells(column) for name, column in zip(names, columns, strict=True)}, notes)
+
+
+def _column_of(parts: list[Array]) -> Array:
+    """It empties `parts`. A wide table comes in so many small ones that freeing them together would hold the GIL."""
+    column = pa.chunked_array(parts, pa.string())
+    if len(parts) > max(1, len(column) / _LEAST_PART):
+        column = pa.chunked_array([pa.concat_arrays(parts)])
+    parts.clear()
+    return column
 
 
 def _numbers(texts: Array) -> Array:

@@ -165,6 +165,7 @@ def parse(blocks: list[bytes], plan: Plan, options: ReadOptions, watch: Watch) -
     parsed = watch.part(0, 0.8).map(parse_fast, range(len(blocks)))
     rows = _Rows(blocks, separator, layout.width, layout.start, options)
     for i, columns in enumerate(parsed):
+        parsed[i] = None
         if i < rows.next_block:
             continue
         watch.progress(0.8 + 0.2 * i / len(parsed))
@@ -173,7 +174,6 @@ def parse(blocks: list[bytes], plan: Plan, options: ReadOptions, watch: Watch) -
         else:
             rows.add_parsed(columns, sizes[i])
     blocks.clear()
-    parsed.clear()
     rows.finish()
     grid = rows.body.grid(layout, options)
     name = next((name for name, mark in SEPARATORS.items() if mark == separator), f"“{separator}”")
