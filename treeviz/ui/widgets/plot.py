@@ -3,11 +3,13 @@
 import html
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QContextMenuEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QSizePolicy
 
+from treeviz.engine.arrays import Floats, Ints
 from treeviz.ui import theme
 from treeviz.ui.widgets.saving import Columns, add_picture_actions, add_table_actions
 from treeviz.ui.widgets.text import named, popup_menu
@@ -15,6 +17,16 @@ from treeviz.ui.widgets.text import named, popup_menu
 
 def percent_ticks(value: float) -> str:
     return f"{100 * value:.4g}%"
+
+
+def set_spots(
+    item: pg.ScatterPlotItem, places: Floats, style: Ints, *, count: int = 1, **styles: object
+) -> None:
+    """Each of `places`, [2, point], has an index into `count` styles. `setData` would look up each point in Python."""
+    item.setData(np.zeros(count), np.zeros(count), pen=None, **styles)
+    item.data = item.data[style]
+    item.data["x"], item.data["y"] = places
+    item.viewTransformChanged()  # forgets its bounds
 
 
 class _Axis(pg.AxisItem):

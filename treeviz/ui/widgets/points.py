@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QGraphicsTextItem, QToolTip
 from treeviz.engine.arrays import Floats, floats
 from treeviz.engine.evaluation.metrics import Estimate
 from treeviz.ui import theme
-from treeviz.ui.widgets.plot import Plot
+from treeviz.ui.widgets.plot import Plot, set_spots
 from treeviz.ui.widgets.text import tooltip
 
 Numbers = Floats | Sequence[float]
@@ -41,9 +41,10 @@ class PointPlot(Plot):
         self._cursor.hide()
 
     def dots(self, x: Numbers, y: Numbers, colour: str | QColor, size: int = 7) -> None:
-        x, y = floats(x), floats(y)
-        known = np.isfinite(x) & np.isfinite(y)
-        self.add(pg.ScatterPlotItem(x[known], y[known], size=size, pen=None, brush=pg.mkBrush(colour)))
+        places, item = floats([x, y]), pg.ScatterPlotItem()
+        places = places[:, np.isfinite(places).all(axis=0)]
+        set_spots(item, places, np.zeros(places.shape[1], np.int32), size=size, brush=pg.mkBrush(colour))
+        self.add(item)
 
     def line(self, x: Numbers, y: Numbers, colour: str, width: float = 2, *, dashed: bool = False) -> None:
         pen = pg.mkPen(colour, width=width, style=Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from numpy.typing import NDArray
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
+    QBrush,
     QColor,
     QFontMetricsF,
     QHelpEvent,
@@ -25,11 +26,11 @@ from PySide6.QtWidgets import QGraphicsWidget, QStyleOptionGraphicsItem, QToolTi
 
 from treeviz.diagram.colours import mix
 from treeviz.diagram.text import shorten
-from treeviz.engine.arrays import Bools, Floats, Ints, floats
+from treeviz.engine.arrays import Bools, Floats, Ints, floats, ints
 from treeviz.engine.data.table import Kind
 from treeviz.engine.explain.partition import Axis, Plane
 from treeviz.ui import theme
-from treeviz.ui.widgets.plot import Plot
+from treeviz.ui.widgets.plot import Plot, set_spots
 from treeviz.ui.widgets.text import tooltip
 
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star")  # so that colour is not the only cue
@@ -52,8 +53,9 @@ class Patches:
 @dataclass(frozen=True, eq=False)
 class _Dots:
     places: Floats  # [2, point]
-    brushes: NDArray[Any]
-    symbols: NDArray[Any]
+    style: Ints  # by point: an index into the next two
+    brushes: Sequence[QBrush]
+    symbols: Sequence[str]
     size: float
 
 
@@ -128,24 +130,25 @@ class PlanePlot(Plot):
         self._shapes = shapes
         count = len(group)
         order = np.lexsort((group, np.arange(count) * _ROUNDS // max(count, 1), solid))
-        brushes = np.empty((2, len(colours)), object)
-        for strong, alpha in enumerate((45, 230 if count < 600 else 170)):
-            brushes[strong] = [pg.mkBrush(f"{colour}{alpha:02x}") for colour in colours]
+        alphas, brush = (45, 230 if count < 600 else 170), cache(pg.mkBrush)  # colours repeat
+        style = ints(2 * group[order] + solid[order])
+        kinds = list(product(range(int(group.max(initial=0)) + 1), alphas))
         self._dots = dots = _Dots(
             self.plane.points[:, order],
-            brushes[solid[order].astype(int), group[order]],
-            np.array(SYMBOLS, object)[group[order] % len(SYMBOLS) * shapes],
+            style,
+            [brush(f"{colours[code]}{alpha:02x}") for code, alpha in kinds],
+            [SYMBOLS[code % len(SYMBOLS) * shapes] for code, _ in kinds],
             6.5 if count < 200 else 5 if count < 600 else 4,
         )
-        # pyqtgraph looks up each point's style in Python, so it gets one point of each, and they are copied.
-        _, first, style = np.unique((2 * group + solid)[order], return_index=True, return_inverse=True)
-        symbol = dots.symbols[first] if count else "o"
-        self._points.setData(
-            *dots.places[:, first], brush=dots.brushes[first], symbol=symbol, size=dots.size, pen=None
+        set_spots(
+            self._points,
+            dots.places,
+            style,
+            count=len(kinds),
+            brush=dots.brushes,
+            symbol=dots.symbols,
+            size=dots.size,
         )
-        self._points.data = spots = self._points.data[style]
-        spots["x"], spots["y"] = dots.places
-        self._points.viewTransformChanged()  # forgets its bounds
 
     def paint_picture(self, painter: QPainter, area: QRectF) -> None:
         self._points.hide()  # pyqtgraph takes three times as long to export them
@@ -163,13 +166,11 @@ class PlanePlot(Plot):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         last = None
-        for across, down, symbol, brush in zip(
-            x.tolist(), y.tolist(), dots.symbols, dots.brushes, strict=True
-        ):
+        for across, down, style in zip(x.tolist(), y.tolist(), dots.style.tolist(), strict=True):
             if room.contains(across, down):
-                if brush is not last:
-                    painter.setBrush(last := brush)
-                painter.drawPath(shapes[symbol].translated(across, down))
+                if style != last:
+                    painter.setBrush(dots.brushes[last := style])
+                painter.drawPath(shapes[dots.symbols[style]].translated(across, down))
 
     def show_patches(self, patches: Patches, outline: Floats, record: tuple[float, float] | None) -> None:
         self.patches, self.outline = patches, outline
