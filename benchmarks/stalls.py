@@ -1,6 +1,7 @@
 """Stalls and Cancel in a random walk on a large table, which finds what a list of actions leaves out."""
 
 import tempfile
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -36,13 +37,21 @@ def _spread(report: Report, what: str, found: list[tuple[float, str]], limit: in
         report.value(f"{what}: {cause}", 1000 * seconds, "ms", limit)
 
 
+def _write_table(path: Path, rows: int) -> None:
+    frame = table(rows, categories=4, missing=0.02).round(5)
+    frame.insert(0, "id", [f"C{row:08}" for row in range(rows)])
+    frame.insert(1, "day", np.datetime64("2020-01-01") + np.arange(rows) * 1500 // rows)
+    frame.to_csv(path, index=False)
+
+
 def run(report: Report, seed: int = 0) -> None:
     rows, steps = (100_000, 100) if report.quick else (1_000_000, 600)
-    report.section(f"A random walk of {steps} actions on {rows:,} × 20")
+    report.section(f"A random walk of {steps} actions on {rows:,} × 20, an identifier and a date")
     stalls, own, stops = [], [], []
-    with tempfile.TemporaryDirectory() as name, open_window(Path(name)) as window:
+    with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
         path = Path(name, "mixed.csv")
-        table(rows, categories=4, missing=0.02).round(5).to_csv(path, index=False)
+        _write_table(path, rows)  # first, or the window would have to collect its garbage
+        window = stack.enter_context(open_window(Path(name)))
         walk = OneTableWalk(window, seed, path)
         for _ in range(steps):
             done, patience = len(walk.log), walk.random.uniform(0.3, 3) + 8 * (window.workspace.fit is None)
