@@ -61,6 +61,10 @@ class OverviewView(View):
             layout.setStretch(index, stretch)
         self.body.setLayout(layout)
 
+    def _start_afresh(self) -> None:
+        self.figures = None
+        super()._start_afresh()
+
     def job(self, subject: Subject) -> Callable[[Watch], Overview]:
         return partial(overview, subject, self.choice.part)
 
@@ -132,12 +136,12 @@ class OverviewView(View):
         plot.span((0.6, len(names) + 0.4), (low, high * 1.05))
         plot.name_ticks("bottom", places.tolist(), names)
 
-        def tip(index: int) -> str:
+        node_name, has_trees = subject.name, bool(evaluation.models[0].members)
+
+        def tip(index: int) -> str:  # it outlives the table while this view is hidden
             lines = [f"Fold {names[index]}: {metric.text(whole[index])}"]
-            lines += [f"{subject.name}: {metric.text(node[index])}"] if node is not None else []
-            return "\n".join(
-                [*lines, "Click to see the fold’s tree."] if evaluation.models[index].members else lines
-            )
+            lines += [f"{node_name}: {metric.text(node[index])}"] if node is not None else []
+            return "\n".join([*lines, "Click to see the fold’s tree."] if has_trees else lines)
 
         plot.offer(places, front, tip, reach=10)
 
