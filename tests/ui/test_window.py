@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import AnyStr, Generic
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
@@ -79,8 +80,13 @@ def test_a_restored_layout_keeps_its_sizes_but_no_room_for_a_record(window, open
     assert again.docks["Results"].height() == results
 
 
-def test_no_hidden_view_keeps_a_closed_table_in_memory(window, opened, settle):
-    workspace, bar = opened("iris"), window.tabs.bar
+@pytest.mark.parametrize(
+    ("last", "algorithm"),
+    [("validation", "cart"), ("leaves", "cart"), ("records", "forest"), ("records", "mars")],
+)
+def test_no_hidden_view_keeps_a_closed_table_in_memory(window, opened, settle, qtbot, last, algorithm):
+    settings = {"n_trees": 3} if algorithm == "forest" else {}
+    workspace, bar = opened("iris", algorithm=algorithm, **settings), window.tabs.bar
     workspace.selection.select_row(Source.TRAINING, 70)
     table = weakref.ref(workspace.study.table)
     for tab in filter(bar.isTabVisible, reversed(range(bar.count()))):
@@ -90,9 +96,10 @@ def test_no_hidden_view_keeps_a_closed_table_in_memory(window, opened, settle):
                 switcher.switch_to(title)
                 settle()
         settle()
+    window.tabs.show_pane(last)
     opened("tax")
     gc.collect()
-    assert table() is None
+    qtbot.waitUntil(lambda: table() is None)
 
 
 def test_an_exception_in_an_event_handler_gives_a_message_and_the_work_survives(window, opened, monkeypatch):

@@ -20,6 +20,7 @@ from treeviz.engine.study import Study
 from treeviz.engine.watch import Watch
 from treeviz.ui.history import History
 from treeviz.ui.jobs import Job, Jobs
+from treeviz.ui.reaper import Reaper
 from treeviz.ui.selection import RowSet, Selection
 from treeviz.ui.turns import Turns
 
@@ -72,6 +73,7 @@ class Workspace(QObject):
         super().__init__(parent)
         self.turns = Turns(self)
         self.jobs = Jobs(self.turns, self)
+        self._reaper = Reaper(self)
         self.selection = Selection(self)
         self.history: History | None = None
         self.fit: Fit | None = None
@@ -233,6 +235,8 @@ class Workspace(QObject):
             self.set_rival(None)
         browsed = self._member if self.fit is not None and self.fit.study is fit.study else 0
         self.jobs.drop_all("fit:", "shown:")
+        if (old := self.fit) is not None and old is not fit:
+            self._reaper.take(old, self.evaluation, None if old.trainer is fit.trainer else old.trainer)
         self.fit, self.shown, self._fitted = fit, fit.shown, self.history
         self.evaluation, self.scores, self.evaluation_problem = None, None, ""
         self.selection.carry_over(fit, fit.shown, fresh=view is not None)
