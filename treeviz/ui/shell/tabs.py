@@ -56,11 +56,16 @@ class ResultTabs(QWidget):
         layout.setSpacing(2)
         layout.addLayout(self._top)
         layout.addWidget(self._pages, 1)
-        self._later[_TABS[0].name].build()
+        workspace.turns.queue(self._build_ahead)
         self.bar.currentChanged.connect(self._turn)
         workspace.fit_changed.connect(self._offer)
         workspace.pane_requested.connect(self.show_pane)
         workspace.keep("tab", lambda: _TABS[self.bar.currentIndex()].name, self.show_pane)
+
+    def _build_ahead(self) -> None:
+        """The first pane needs pyqtgraph, which is slow to import. A file that is being opened goes first."""
+        if not self._workspace.jobs.running:
+            self._later[_TABS[0].name].build()
 
     def show_pane(self, name: str) -> Pane:
         self.bar.setCurrentIndex(list(self._later).index(name))
