@@ -1,3 +1,4 @@
+import gc
 import weakref
 
 from PySide6.QtCore import QObject
@@ -23,3 +24,15 @@ def test_a_result_goes_in_slices_once_its_last_holder_lets_go(qtbot, monkeypatch
     assert alive
     qtbot.waitUntil(lambda: not alive)
     assert len(shared) == 1 and reaper.parent() is owner
+
+
+def test_a_result_in_a_cycle_is_left_to_the_collector(qtbot, monkeypatch):
+    monkeypatch.setattr(module, "_PATIENCE", -1)
+    reaper = module.Reaper(owner := QObject())
+    seen = weakref.ref(result := Part())
+    result.itself = result
+    reaper.take(result)
+    del result
+    reaper._reap()
+    gc.collect()
+    assert seen() is None and reaper.parent() is owner

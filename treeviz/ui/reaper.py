@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, QTimer
 
 _SLICE = 0.003  # seconds
 _LOOK_MS = 200
+_PATIENCE = 120  # seconds; a result that is in a cycle would seem to be held for ever
 
 
 def _references_to_last(items: list[object]) -> int:
@@ -24,23 +25,25 @@ _ONLY_THE_LIST = _references_to_last([object()])
 class Reaper(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._shared: list[object] = []  # a pane or a job may still hold these
+        self._shared: dict[int, tuple[float, list[object]]] = {}  # a pane or a job may still hold these
         self._loose: list[object] = []
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._reap)
 
     def take(self, *results: object) -> None:
-        """Keep these until nothing else does. They must be in no cycle."""
+        """Keep these until nothing else does."""
         for result in results:
-            if result is not None and not any(result is known for known in self._shared):
-                self._shared.append(result)
+            if result is not None:
+                self._shared[id(result)] = time.monotonic() + _PATIENCE, [result]
         if not self._timer.isActive():
             self._timer.start(0)
 
     def _reap(self) -> None:
-        waiting, self._shared, loose = self._shared, [], self._loose
-        while waiting:
-            (loose if _references_to_last(waiting) == _ONLY_THE_LIST else self._shared).append(waiting.pop())
+        loose = self._loose
+        for key, (until, holder) in list(self._shared.items()):
+            if _references_to_last(holder) == _ONLY_THE_LIST or time.monotonic() > until:
+                del self._shared[key]
+                loose.append(holder.pop())
         busy, deadline = bool(loose), time.perf_counter() + _SLICE
         while loose and time.perf_counter() < deadline:
             if _references_to_last(loose) == _ONLY_THE_LIST:
