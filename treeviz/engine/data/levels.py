@@ -124,11 +124,11 @@ def _merges(counts: Mapping[str, int], merge: bool | None) -> tuple[dict[str, st
     return merged, kept
 
 
-def as_levels(texts: arrow.Array) -> tuple[str, ...]:
+def as_levels(texts: Sequence[str]) -> tuple[str, ...]:
     """More levels than any model can take are identifiers, and a sequence stands in for their tuple."""
     if len(texts) > MAX_LEVELS:
-        return cast(tuple[str, ...], arrow.Texts(texts.cast(pa.string())))
-    return tuple(arrow.to_texts(texts))
+        return cast(tuple[str, ...], arrow.Texts(arrow.from_texts(texts).cast(pa.string())))
+    return tuple(texts)
 
 
 def _many_levels(name: str, distinct: Distinct, missing: Collection[str]) -> Column:
@@ -143,7 +143,7 @@ def _many_levels(name: str, distinct: Distinct, missing: Collection[str]) -> Col
         texts, codes[used] = encoded.dictionary, arrow.to_numpy(encoded.indices, np.int32)
     else:
         codes[used] = np.arange(len(used), dtype=np.int32)
-    levels = as_levels(texts)
+    levels = as_levels(arrow.Texts(texts))
     notation = Notation(missing=tuple(set(arrow.to_texts(distinct.texts.filter(arrow.from_numpy(gaps))))))
     return Column(Field(name, Kind.CATEGORICAL, levels, notation), distinct.spread(codes))
 
@@ -186,7 +186,7 @@ def permuted(column: Column, order: Ints) -> Column:
     """The column with its levels in the order of these codes."""
     codes = np.full(len(order) + 1, MISSING_CODE, np.int32)
     codes[order] = np.arange(len(order))
-    levels = as_levels(arrow.take(arrow.from_texts(column.field.levels), order))
+    levels = as_levels(arrow.Texts(arrow.take(arrow.from_texts(column.field.levels), order)))
     return replace(column, field=replace(column.field, levels=levels), values=codes[ints(column.values)])
 
 
@@ -202,5 +202,5 @@ def reordered(column: Column, kind: Kind, order: Sequence[str]) -> Column:
         left_out = listed([f"“{level}”" for level in absent])
         raise TreevizError(f"The order of “{column.name}” leaves out {left_out}.{hint}")
     codes = ints([*(place[level] for level in levels), MISSING_CODE])
-    field = replace(column.field, kind=kind, levels=as_levels(arrow.from_texts(order)))
+    field = replace(column.field, kind=kind, levels=as_levels(order))
     return replace(column, field=field, values=codes[ints(column.values)])

@@ -74,6 +74,7 @@ def table_to_bytes(table: Table) -> memoryview:
         table.sheets,
         table.pasted,
     )
+    # The hook is for the levels of a column made in code, which its cells may hold as `arrow.Texts`.
     metadata = {"treeviz": msgspec.json.encode(saved, order="deterministic", enc_hook=tuple)}
     whole = pa.Table.from_arrays(list(arrays.values()), list(arrays), metadata=metadata)
     sink = pa.BufferOutputStream()
@@ -113,10 +114,8 @@ def _restored(saved: _SavedColumn, whole: pa.Table, place: int) -> Column:
             or any(each.dictionary != texts for each in stored.chunks)
         ):
             raise ValueError(f"“{field.name}” has no one list of levels")
-        field, stored = (
-            replace(field, levels=as_levels(texts)),
-            pa.chunked_array([each.indices for each in stored.chunks]),
-        )
+        field = replace(field, levels=as_levels(arrow.Texts(texts)))
+        stored = pa.chunked_array([each.indices for each in stored.chunks])
     if field.kind.has_levels:
         values = arrow.to_numpy(stored, np.int32, MISSING_CODE)
         unsound = (values < MISSING_CODE) | (values >= len(field.levels))

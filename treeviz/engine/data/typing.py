@@ -90,9 +90,7 @@ def _quantity_levels(column: Column, cells: Cells, options: ReadOptions) -> Colu
         and not (notation.strays or cells.labels)
         and (np.abs(numbers) < 2.0**53).all()
     ):
-        texts = levels.as_levels(
-            arrow.from_texts([field.text(number) for number in map(float, paced(numbers))])
-        )
+        texts = levels.as_levels([field.text(number) for number in map(float, paced(numbers))])
         return Column(
             Field(field.name, Kind.CATEGORICAL, texts, replace(notation, native=cells.native)), codes, cells
         )

@@ -85,7 +85,7 @@ def _column_of(parts: list[Array]) -> Array:
     """It empties `parts`. A wide table comes in so many small ones that freeing them together would hold the GIL."""
     column = pa.chunked_array(parts, pa.string())
     if len(parts) > max(1, len(column) / _LEAST_PART):
-        column = pa.chunked_array([pa.concat_arrays(parts)])
+        column = pa.chunked_array([arrow.joined(column)])
     parts.clear()
     return column
 
