@@ -11,9 +11,10 @@ import numpy as np
 
 from treeviz.engine.arrays import Floats, Ints
 from treeviz.engine.data.table import Column, Field, Table
-from treeviz.engine.watch import holding, one_by_one
+from treeviz.engine.watch import Watch, current_watch, holding
 
 T = TypeVar("T")
+_ROWS_FOR_THREADS = 200_000
 
 
 class Task(StrEnum):
@@ -86,8 +87,12 @@ class Dataset:
 
     def _stack(self) -> Floats:
         x = np.empty((len(self.predictors), len(self)))
-        for line, column in zip(x, one_by_one(self.predictors), strict=True):
-            line[:] = column.encoded()
+
+        def fill(line: int, _: Watch) -> None:
+            x[line] = self.predictors[line].encoded()
+
+        watch = current_watch()
+        (watch if len(self) >= _ROWS_FOR_THREADS else replace(watch, threads=1)).map(fill, range(len(x)))
         return x
 
     def prepared(self, key: Hashable, make: Callable[[], T]) -> T:

@@ -98,9 +98,8 @@ def make_folds(data: Dataset, scheme: Scheme, seed: int, rows: Ints | None = Non
         _check_count(len(names) * scheme.repeats, len(rows))
         for index, name in enumerate(one_by_one(names)):
             held = number == index
-            folds.append(
-                Fold(rows[~held], rows[held], f"{repeat + 1}.{name}" if scheme.repeats > 1 else name, repeat)
-            )
+            title = f"{repeat + 1}.{name}" if scheme.repeats > 1 else name
+            folds.append(Fold(rows.compress(~held), rows.compress(held), title, repeat))
     return tuple(folds)
 
 

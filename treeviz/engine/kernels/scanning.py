@@ -12,10 +12,9 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from treeviz.engine.arrays import Floats, Ints, ints
+from treeviz.engine.arrays import Bytes, Floats, Ints, ints
 from treeviz.engine.kernels.compile import helper, lean_kernel
 
-Bytes: TypeAlias = NDArray[np.uint8]
 Words: TypeAlias = NDArray[np.uint64]
 
 POINTED, PROVEN, EMPTY = (

@@ -8,9 +8,8 @@ of the dataset's list and walked, so the result is the same exact one.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from treeviz.engine.arrays import Floats, Ints
+from treeviz.engine.arrays import Bytes, Floats, Ints
 from treeviz.engine.kernels.compile import helper, inlined, lean_kernel, wide
 from treeviz.engine.kernels.growth.cuts import (
     Lists,
@@ -25,28 +24,29 @@ from treeviz.engine.kernels.growth.scoring import NO_BRANCH, Codes, Record, Reco
 from treeviz.engine.kernels.sorting import RowList
 
 BINS = 255  # for values; one more holds the missing, and makes a power of two
-NO_SLOT = 255
+MOST_SLOTS = 256
 _COARSE = 16
 
 
 class Bins(NamedTuple):
-    cells: Codes  # [line, row]: class × (BINS + 1) + bin
+    cells: Bytes  # [line, row]: the bin
     known: Ints  # by line, the rows that have a value
-    counts: Ints  # [line, slot, cell]
-    slot_of: NDArray[np.uint8]  # by row
+    counts: Ints  # [line, slot, class × (BINS + 1) + bin]
+    flat_counts: Ints  # the same, by line alone
+    slot_of: Bytes  # by row
 
 
 @lean_kernel
-def fill_cells(order: RowList, values: Floats, label: Codes, cells: Codes) -> int:
-    """Cut a sorted list into stretches of equal length. Returns how many of its rows have a value."""
+def fill_cells(order: RowList, values: Floats, label: Codes, cells: Bytes, counts: Ints) -> int:
+    """Cut a sorted list into stretches of equal length, and count them. Returns how many rows have a value."""
     known = count_known(order, values)
     stretch = (known + BINS - 1) // BINS
     for index in range(BINS + 1):
         end = len(order) if index == BINS else min(index * stretch + stretch, known)
         for row in order[min(index * stretch, known) : end]:
             cells[row] = index
-    for place in range(len(cells)):
-        cells[place] += label[place] * (BINS + 1)
+    for place in range(np.uint64(len(cells))):
+        counts[np.uint32(label[place] * (BINS + 1) + cells[place])] += 1
     return known
 
 
@@ -59,21 +59,45 @@ def take_slots(rows: RowList, nodes: Records, slot_of: Codes) -> None:
 
 
 @lean_kernel
-def count_cells(b: Bins, lines: Ints, rows: RowList, nodes: Records, siblings: Ints, stop: Ints) -> None:
-    """Count each node's rows, and take them out of the slot that its sibling has from their parent."""
-    for line in lines:
+def list_uncounted(b: Bins, label: Codes, first: int, rows: RowList, bases: RowList) -> int:
+    """List the rows of the slots from `first` on, each with where its class's counts begin. Returns how many.
+
+    They come in rising order, so that a line is read from end to end, however scattered each node is.
+    """
+    found = np.uint64(0)
+    for row in range(np.uint64(len(b.slot_of))):
+        rows[found] = row
+        found += np.uint64(b.slot_of[row] >= first)
+    for place in range(found):
+        bases[place] = b.slot_of[rows[place]] * b.counts.shape[2] + label[rows[place]] * (BINS + 1)
+    return wide(found)
+
+
+@lean_kernel
+def count_cells(
+    b: Bins, lines: Ints, rows: RowList, bases: RowList, first: int, siblings: Ints, stop: Ints
+) -> None:
+    """Count the listed rows, and take each new slot out of the one that its sibling has from their parent."""
+    size = b.counts.shape[2]
+    for turn in range(0, len(lines), 2):  # two lines take little longer than one
         if stop[0]:
             return
-        cells = b.cells[line]
-        for index in range(len(nodes)):
-            own = b.counts[line, nodes[index]["slot"]]
-            for cell in range(len(own)):
-                own[cell] = 0
-            for row in rows[nodes[index]["start"] : nodes[index]["end"]]:
-                own[cells[row]] += 1
-            if siblings[index] != NO_SLOT:
-                other = b.counts[line, siblings[index]]
-                for cell in range(len(own)):
+        for line in lines[turn : turn + 2]:
+            fresh = b.flat_counts[line][first * size : (first + len(siblings)) * size]
+            for cell in range(len(fresh)):
+                fresh[cell] = 0
+        paired = int(turn + 1 < len(lines))
+        cells, counts = b.cells[lines[turn]], b.flat_counts[lines[turn]]
+        next_cells, next_counts = b.cells[lines[turn + paired]], b.flat_counts[lines[turn + paired]]
+        for place in range(np.uint64(len(rows))):
+            row, base = rows[place], np.uint64(bases[place])
+            at, next_at = base + cells[row], base + next_cells[row]
+            counts[at] += 1
+            next_counts[next_at] += paired
+        for line in lines[turn : turn + 2]:
+            for index in range(len(siblings)):
+                own, other = b.counts[line, first + index], b.counts[line, siblings[index]]
+                for cell in range(size):
                     other[cell] -= own[cell]
 
 
@@ -122,10 +146,11 @@ def _pick_rows(order: RowList, slot_of: Codes, slot: int, picked: RowList) -> No
     """Fill `picked` with the first rows of a list that are a node's."""
     found, room = np.uint64(0), np.uint64(len(picked))
     for row in order:
-        picked[found] = row
-        found += np.uint64(slot_of[row] == slot)
-        if found == room:
-            break
+        if slot_of[row] == slot:
+            picked[found] = row
+            found += np.uint64(1)
+            if found == room:
+                break
 
 
 @inlined
@@ -233,9 +258,9 @@ def mark_by_bins(b: Bins, x: Floats, rows: RowList, nodes: Records, choices: Rec
         choice = choices[index]
         cells, values = b.cells[choice["line"]], x[choice["column"]]
         low = values[choice["low_row"]]
-        cut, last = cells[choice["low_row"]] & BINS, BINS - (choice["missing"] == 0)
+        cut, last = cells[choice["low_row"]], BINS - (choice["missing"] == 0)
         for row in rows[nodes[index]["start"] : nodes[index]["end"]]:
-            own = cells[row] & BINS
+            own = cells[row]
             branch[row] = (own > cut) & (own <= last)
             if own == cut:
                 branch[row] = values[row] > low

@@ -1,13 +1,12 @@
 """The histograms of a tree's large nodes, and when to give them up for sorted lists."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from treeviz.engine.arrays import Floats, Ints, ints
+from treeviz.engine.arrays import Bytes, Floats, Ints, ints
 from treeviz.engine.kernels.growth import bins
-from treeviz.engine.kernels.growth.bins import BINS, NO_SLOT
+from treeviz.engine.kernels.growth.bins import BINS, MOST_SLOTS
 from treeviz.engine.kernels.growth.cuts import Lists
 from treeviz.engine.kernels.growth.scoring import NODE, Codes, Records, Target
 from treeviz.engine.kernels.sorting import RowList
@@ -32,46 +31,55 @@ def suits_bins(problem: Problem, rows: Ints) -> bool:
     )
 
 
-def _cells(problem: Problem, target: Target, watch: Watch) -> tuple[Any, Ints]:
+def _cells(problem: Problem, target: Target, watch: Watch) -> tuple[Bytes, Ints, Ints]:
+    """Each row's bin in each line; and by line, the rows with a value and the histogram of the whole dataset."""
     lists, x = problem.lists, problem.data.x
-    cells = np.empty(lists.order.shape, np.uint16)
+    cells = np.empty(lists.order.shape, np.uint8)
     known = np.empty(len(cells), np.int32)
+    whole = np.zeros((len(cells), target.width * (BINS + 1)), np.int32)
 
     def fill(lines: range, _: Watch) -> None:
         for line in lines:
-            known[line] = bins.fill_cells(
-                lists.order[line], x[lists.columns[line]], target.label, cells[line]
-            )
+            values = x[lists.columns[line]]
+            known[line] = bins.fill_cells(lists.order[line], values, target.label, cells[line], whole[line])
 
     watch.quiet().map(fill, batches(lists.order, watch.threads))
-    return cells, known
+    return cells, known, whole
 
 
 class Histograms:
-    """Each node has a slot. Only a smaller child is counted: the larger keeps what is left of its parent's."""
+    """Each node has a slot. Only a smaller child is counted: the larger keeps what is left of its parent's.
+
+    The root, likewise, is what is left of the whole dataset once the rows outside it are counted.
+    """
 
     def __init__(self, problem: Problem, target: Target, rows: RowList, watch: Watch) -> None:
-        self._rows, self._stop, self._width = rows, watch.stop, target.width
-        cells, known = problem.data.prepared("bins", lambda: _cells(problem, target, watch))
+        self._rows, self._stop, self._width, self._label = rows, watch.stop, target.width, target.label
+        cells, known, whole = problem.data.prepared("bins", lambda: _cells(problem, target, watch))
         self._slots = min(
-            NO_SLOT,
-            2 * len(rows) // (ROWS_PER_CLASS * target.width) + 1,
-            2 ** min(problem.max_depth, 9) // 2 + 1,
+            MOST_SLOTS,
+            2 * len(rows) // (ROWS_PER_CLASS * target.width) + 2,
+            2 ** min(problem.max_depth, 9) // 2 + 2,
         )
-        counts = np.empty((len(cells), self._slots, target.width * (BINS + 1)), np.int32)
-        self._bins = bins.Bins(cells, known, counts, np.full(len(problem.data), NO_SLOT, np.uint8))
-        self._used = 0
+        counts = np.empty((len(cells), self._slots, whole.shape[1]), np.int32)
+        counts[:, 0] = whole
+        slot_of = np.ones(len(problem.data), np.uint8)
+        self._bins = bins.Bins(cells, known, counts, counts.reshape(len(cells), -1), slot_of)
+        self._listed = np.empty((2, len(slot_of)), np.uint32)
+        self._used = 1
         self._counted = np.zeros(len(cells), np.bool_)
         root = np.zeros(1, NODE)
         root["end"] = len(rows)
-        self._to_count(root, ints([NO_SLOT]))
+        self._to_count(root, ints([0]))
 
-    def _to_count(self, nodes: Records, siblings: Ints) -> None:
-        """Counting waits for the search, which is shared out between threads anyway."""
-        self._waiting = nodes, siblings
-        self._used += len(nodes)
+    def _to_count(self, moved: Records, siblings: Ints) -> None:
+        """Open a slot for each sibling. Counting waits for the search, which is shared out between threads anyway."""
+        bins.take_slots(self._rows, moved, self._bins.slot_of)
+        rows, bases = self._listed
+        count = bins.list_uncounted(self._bins, self._label, self._used, rows, bases)
+        self._waiting = rows[:count], bases[:count], self._used, siblings
+        self._used += len(siblings)
         self._counted[:] = False
-        bins.take_slots(self._rows, nodes, self._bins.slot_of)
 
     def search(
         self,
@@ -87,7 +95,7 @@ class Histograms:
         if not len(lines):
             return
         if not self._counted[lines[0]]:
-            bins.count_cells(self._bins, lines, self._rows, *self._waiting, self._stop)
+            bins.count_cells(self._bins, lines, *self._waiting, self._stop)
             self._counted[lines] = True
         scratch = ends, spare, np.empty((2, BINS + 1), np.int32)
         bins.search_bins(
