@@ -16,6 +16,9 @@ from treeviz.engine.data.options import ReadOptions
 @click.version_option(package_name="treeviz", prog_name="treeviz")
 def command(file: Path | None, target: str | None, reading: ReadOptions) -> None:
     """Open the window on a table, a project or a saved model."""
+    from treeviz.engine.learners.growth.warm_up import share_first_compilation
+
+    share_first_compilation()  # before Qt is loaded, which leaves a core idle
     from treeviz.ui.app import run_window
 
     run_window(

@@ -15,7 +15,6 @@ from PySide6.QtWidgets import QApplication
 
 from treeviz.engine.errors import TreevizError
 from treeviz.engine.files import remove_unfinished
-from treeviz.engine.learners.growth.warm_up import share_first_compilation
 from treeviz.failures import describe_failure
 from treeviz.ui.canvas.drawing import forget_fonts
 from treeviz.ui.collector import Collector
@@ -87,7 +86,6 @@ def run_window(
         )
     if owns_process:
         share_one_heap()
-        share_first_compilation()
     window = MainWindow()
     window.show()
     if start is not None:

@@ -75,6 +75,10 @@ class Bench:
         if self._pool:
             self._pool.shutdown()
 
+    @property
+    def searches_lists(self) -> bool:
+        return self._histograms is None and len(self.problem.cut_lines) > 0
+
     def share(self, work: Callable[[Hand], None], rows: int) -> None:
         """Run `work` for every hand: side by side if it is on enough rows to repay that."""
         if self._pool and rows * len(self.lists.x) >= CELLS_PER_THREAD:
@@ -123,10 +127,20 @@ class Bench:
             self._histograms.search(t, self.lists, hand.cut_lines, nodes, sums, hand.ends, hand.spare, best)
         elif len(hand.cut_lines):
             cuts.search_cuts(t, self.lists, hand.cut_lines, nodes, sums, tried, hand.ends, best, stop)
+        self.improve_by_level(hand, level, best, tried, t)
+
+    def improve_by_level(
+        self,
+        hand: Hand,
+        level: Level,
+        best: Records,
+        tried: Bools = EVERY_COLUMN,
+        target: Target | None = None,
+    ) -> None:
         if len(hand.level_lines):
             subsets.search_subsets(
-                *(t, self.problem.categories, hand.level_lines, self.rows, nodes, tried, hand.tables),
-                *(self.picks, hand.index * len(self.rows), best, stop),
+                *(target or self.target, self.problem.categories, hand.level_lines, self.rows, level.nodes),
+                *(tried, hand.tables, self.picks, hand.index * len(self.rows), best, self.watch.stop),
             )
 
     def mark(self, nodes: Records, choices: Records) -> Ints:

@@ -17,6 +17,7 @@ from treeviz.engine.learners.growth.histograms import suits_bins
 from treeviz.engine.learners.growth.problem import Problem
 from treeviz.engine.learners.growth.splits import Chosen
 from treeviz.engine.learners.growth.surrogates import Surrogates
+from treeviz.engine.learners.growth.warm_up import await_cuts
 from treeviz.engine.tree.tree import Tree
 from treeviz.engine.watch import Watch
 
@@ -46,6 +47,7 @@ def grow_tree(
     with Bench(problem, rows, watch, bins=draw is None and suits_bins(problem, rows)) as bench:
         surrogates = None if problem.surrogates is None else Surrogates(bench, problem.surrogates)
         level = bench.root(deepest=most_levels <= 0)
+        await_cuts(bench)
         log, first = Log([level], [], []), 0  # nodes are numbered level by level
         while level.open_rows:
             watch.progress(min((len(log.levels) - 1) / likely_levels, 0.99))
