@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt, QTimer
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtGui import QContextMenuEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -30,9 +30,9 @@ from treeviz.assets import resource
 from treeviz.engine.data.samples import SAMPLES
 from treeviz.engine.fitting import Source
 
+_PLAIN = ("Up", "Down", "Left", "Right", "Space", "Home", "End", "PgDown", "+", "-", "Z", "Del")
 KEYS = [
-    getattr(Qt.Key, f"Key_{name}")
-    for name in ("Up", "Down", "Left", "Right", "Space", "Home", "Plus", "Minus")
+    QKeySequence(name)[0] for name in (*_PLAIN, "Ctrl+A", "Ctrl+C", "Ctrl+End", "Shift+End", "Ctrl+Space")
 ]
 TYPED = ["", "3", "0.5", "-1", "<b>x</b>", "male", "1e400", "2020-01-01", "Petal"]
 NEVER = ("Quit",)
@@ -208,12 +208,15 @@ class Walk:
     def point_at(self, widget):
         pick, surface = self.random, widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
         place = QPoint(pick.randrange(max(surface.width(), 1)), pick.randrange(max(surface.height(), 1)))
-        how = pick.choice(["click", "click", "menu", "key"])
+        takes_keys = widget.focusPolicy() != Qt.FocusPolicy.NoFocus
+        how = pick.choice(["click", "click", "menu", *["key", "key"] * takes_keys])
         self.log[-1] += f": {how}"
         if how == "click":
             click(surface, place)
         elif how == "key":
-            QTest.keyClick(widget, pick.choice(KEYS))
+            key = pick.choice(KEYS)
+            self.log[-1] += f" {QKeySequence(key).toString()}"
+            QTest.keyClick(widget, key.key(), key.keyboardModifiers())
         else:
             event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, place, surface.mapToGlobal(place))
             QApplication.sendEvent(surface, event)

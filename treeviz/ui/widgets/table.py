@@ -23,6 +23,7 @@ _ROLE = Qt.ItemDataRole
 DISPLAY, ALIGN, TIP = int(_ROLE.DisplayRole), int(_ROLE.TextAlignmentRole), int(_ROLE.ToolTipRole)
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_HAS_TEXT = QStyleOptionViewItem.ViewItemFeature.HasDisplay
 _WIDEST = 320
 _RULE_LINES = 8
 _MEASURED_ROWS, _MOST_SEARCHED = 30, 1_000
@@ -93,6 +94,19 @@ class _Model(QAbstractTableModel):
         self.endResetModel()
 
 
+class _Cells(QStyledItemDelegate):
+    def __init__(self, model: _Model, parent: QTableView) -> None:
+        super().__init__(parent)
+        self._model = model
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        """In one call: Qt would come back to Python seven times."""
+        series = self._model.series[index.column()]
+        option.text = series.shown(self._model.order[index.row()]).replace("\n", "\u2028")
+        option.displayAlignment = RIGHT if series.numeric else LEFT
+        option.features |= _HAS_TEXT
+
+
 class ResultTable(QTableView):
     """Rows are named by their place in the series, however they are sorted."""
 
@@ -105,6 +119,7 @@ class ResultTable(QTableView):
         named(self, name, accessible)
         self._model = _Model(self)
         self.setModel(self._model)
+        self.setItemDelegate(_Cells(self._model, self))
         self.setFont(theme.font(theme.SMALL_PIXELS))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -172,10 +187,10 @@ class ResultTable(QTableView):
         menu.popup(event.globalPos())
 
 
-class _RuleCells(QStyledItemDelegate):
+class _RuleCells(_Cells):
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         super().initStyleOption(option, index)
-        if index.column() < index.model().columnCount() - 1:  # only the rule wraps
+        if index.column() < len(self._model.series) - 1:  # only the rule wraps
             option.features &= ~QStyleOptionViewItem.ViewItemFeature.WrapText
             option.textElideMode = Qt.TextElideMode.ElideMiddle
 
@@ -190,7 +205,7 @@ class RuleTable(ResultTable):
 
     def __init__(self, name: str, accessible: str) -> None:
         super().__init__(name, accessible)
-        self.setItemDelegate(_RuleCells(self))
+        self.setItemDelegate(_RuleCells(self._model, self))
         self.setWordWrap(True)
         self._turns = Turns(self)
         for signal in (
