@@ -74,9 +74,12 @@ def _starting(report: Report, folder: Path) -> None:
     report.value(
         "Launch to a drawn tree, 5,000 rows", min(_launch(folder / "5000.csv")[1] for _ in range(3)), limit=2
     )
-    window, tree = _launch(folder / "5000.csv", NUMBA_CACHE_DIR=str(folder / "nothing compiled"))
-    report.value("First launch, nothing compiled: the window", window)
-    report.value("First launch, nothing compiled: the tree", tree, limit=10)
+    table(5_000, categories=4).to_csv(folder / "5000 mixed.csv", index=False)
+    for name, kind in (("5000", "numeric"), ("5000 mixed", "mixed")):
+        window, tree = _launch(folder / f"{name}.csv", NUMBA_CACHE_DIR=str(folder / f"nothing {kind}"))
+        report.value(f"First launch, nothing compiled, {kind}: the window", window)
+        report.value(f"First launch, nothing compiled, {kind}: the tree", tree, limit=10)
+        time.sleep(3)  # its second process may still be compiling
 
     def process(*arguments: object) -> float:
         return seconds(
@@ -163,6 +166,8 @@ def _actions(window: MainWindow, path: Path) -> dict[str, Callable[[], object]]:
         "Change the impurity": lambda: find(window, "criterion").setCurrentIndex(1),
         "Select a node": lambda: selection.select_node(1),
         "Trace a record": lambda: selection.select_row(Source.TRAINING, 7),
+        "Resize to 1920 × 1080": lambda: window.resize(1920, 1080),
+        "Resize to 1600 × 960": lambda: window.resize(1600, 960),
         "Records tab": pane("records"),
         "Sort the records": sort,
         "Search the records": lambda: find(window, "records_pane").search.setText("L3"),

@@ -1,6 +1,8 @@
 import threading
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QWidget
+from shiboken6 import isValid
 
 from treeviz.ui import right_of_way as module
 from treeviz.ui.turns import Turns
@@ -21,6 +23,19 @@ def test_a_burst_of_requests_is_one_call_each(qtbot):
     qtbot.waitUntil(lambda: second.calls == 1)
     qtbot.wait(5)
     assert (first.calls, second.calls) == (1, 1)
+
+
+def test_a_dialog_replaces_one_that_is_waiting_but_leaves_one_that_has_closed(qtbot):
+    qtbot.addWidget(window := QWidget())
+    turns, closed = Turns(window), QFileDialog(window)
+    turns.open(closed)
+    qtbot.waitUntil(closed.isVisible)
+    closed.reject()
+    turns.open(waiting := QFileDialog(window))
+    turns.open(last := QFileDialog(window))
+    qtbot.waitUntil(lambda: last.isVisible() and not isValid(waiting))
+    assert isValid(closed)
+    last.reject()
 
 
 def test_a_worker_waits_for_a_late_pulse_but_not_for_one_that_was_stopped(qtbot, monkeypatch):

@@ -6,6 +6,8 @@ from importlib import import_module
 from PySide6.QtCore import QObject
 
 import treeviz.ui
+from treeviz.engine.data.conform import parse_value
+from treeviz.engine.data.table import Field, Kind
 from treeviz.engine.learners.registry import ALGORITHMS, learner_for
 from treeviz.engine.watch import Watch
 from treeviz.ui.workspace import Workspace
@@ -27,6 +29,7 @@ def _import_the_rest(watch: Watch) -> None:
     for name in _WANTED_BY_COMMANDS:
         watch.check()
         import_module(name)
+    parse_value(Field("", Kind.DATETIME), "2024-01-31")  # typed dates are read on the GUI thread
 
 
 class Preloader(QObject):

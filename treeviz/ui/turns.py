@@ -68,7 +68,7 @@ class Turns(QObject):
         """For a large dialog, since building it took this turn. It replaces one like it that is still waiting."""
         window = dialog.parent()
         for other in window.children() if window else ():
-            if isinstance(other, type(dialog)) and other is not dialog and other.isHidden():
+            if isinstance(other, type(dialog)) and other is not dialog and other.windowHandle() is None:
                 other.deleteLater()
         self.paint(dialog)
         self.queue(dialog.open, first=True)

@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.engine.data.reading import column_of, contents, table_of, values
+from treeviz.engine.data.levels import number_levels
 from treeviz.engine.data.roles import guess_roles, make_dataset
 from treeviz.engine.data.table import Kind
 from treeviz.engine.data.typing import merge_spellings, retype
@@ -222,3 +224,10 @@ def test_notes_stay_short_for_a_wide_table():
         + "".join(f"{','.join([v] * 50)}\n" for v in ("1.5", "inf"))
     )
     assert table.notes[2:] == ("48 more columns with infinite values",)
+
+
+def test_each_row_of_a_long_number_column_gets_its_own_level():
+    cells = np.random.default_rng(0).integers(0, 999, 120_001) / 8
+    cells[::7] = np.nan
+    numbers, codes = number_levels(cells)
+    np.testing.assert_array_equal(np.append(numbers, np.nan)[codes], cells)

@@ -14,7 +14,7 @@ from treeviz.engine.evaluation.paired import paired_test
 from treeviz.engine.evaluation.scheme import Scheme
 from treeviz.engine.evaluation.trainer import Trainer
 from treeviz.engine.fitting import training_rows
-from treeviz.engine.learners.baseline_kinds import BASELINES, Neighbours
+from treeviz.engine.learners.baseline_kinds import BASELINES, Neighbours, Network
 from treeviz.engine.opening import make_study
 from treeviz.engine.recipe import Recipe
 from treeviz.engine.watch import Watch
@@ -79,6 +79,13 @@ def test_regression_is_compared_by_the_models_that_suit_it():
     assert min(model.r2 for model in found.models[1:]) > 0.75
     assert found["linear"].error == pytest.approx(found["linear"].score.value ** 2)
     assert found["linear"].verdict == "better"
+
+
+def test_the_network_learns_from_a_sorted_table_that_it_takes_in_parts(monkeypatch):
+    monkeypatch.setattr(Network, "_ROWS_AT_ONCE", 600)
+    x = np.linspace(-1, 1, 2_400)
+    frame = pd.DataFrame({"x": x, "y": np.digitize(x, [-0.5, 0, 0.5]).astype(str)})
+    assert treeviz.compare(frame, "y", folds=2, only="neural_network")["neural_network"].error < 0.05
 
 
 def test_neighbours_agree_with_a_scikit_learn_pipeline():

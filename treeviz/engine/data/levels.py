@@ -16,11 +16,12 @@ from treeviz.engine.data.cells import Distinct
 from treeviz.engine.data.limits import MAX_LEVELS
 from treeviz.engine.data.table import MISSING_CODE, Column, Field, Kind, Notation, Remark
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.watch import current_watch
+from treeviz.engine.watch import current_watch, stretches
 from treeviz.engine.wording import listed, suggestion
 
 MOST_COMPARED = 20_000  # a column with more distinct texts holds names or codes, whose case may matter
 _STRAY_SHARE = 1 / 6
+_SEARCHED_AT_ONCE = 50_000
 _GENOTYPE = re.compile(r"(?:([a-z])/?\1)+")
 _PUNCTUATION = str.maketrans("‘’“”–—−", "''\"\"---")
 _SCALES = [
@@ -156,7 +157,10 @@ def number_levels(values: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
         present = np.bincount(whole) > 0
         return np.flatnonzero(present) + low, whole if present.all() else ints(np.cumsum(present) - 1)[whole]
     numbers = np.unique(values[~np.isnan(values)])
-    return numbers, ints(np.where(np.isnan(values), MISSING_CODE, np.searchsorted(numbers, values)))
+    codes = np.empty(len(values), np.int32)
+    for part in stretches(len(values), _SEARCHED_AT_ONCE):
+        codes[part] = np.where(np.isnan(values[part]), MISSING_CODE, np.searchsorted(numbers, values[part]))
+    return numbers, codes
 
 
 def natural_order(levels: Sequence[str]) -> list[str]:

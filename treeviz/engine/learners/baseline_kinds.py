@@ -184,6 +184,7 @@ class Network(Baseline):
     _DECAY = 2.0  # the squared weights' penalty, against the loss summed over all rows
     _PATIENCE = 8  # passes without progress
     _MOST_PASSES, _MOST_UPDATES = 200, 3_000
+    _ROWS_AT_ONCE = 8_192  # between looks at the watch
 
     def solve(self, problem: Problem, watch: Watch) -> tuple[Predict, int]:
         from sklearn.neural_network import MLPClassifier, MLPRegressor
@@ -197,14 +198,14 @@ class Network(Baseline):
             learning_rate_init=0.02 if rows < 2_000 else 0.01,
             random_state=np.random.RandomState(problem.seed),  # a bare seed would repeat one shuffle
         )
-        best, idle = math.inf, 0
+        classes = {"classes": np.arange(problem.classes)} if problem.classes else {}
+        best, idle, random = math.inf, 0, np.random.default_rng(problem.seed)
         for _ in range(min(self._MOST_PASSES, math.ceil(self._MOST_UPDATES * batch / rows))):
-            watch.check()
-            if problem.classes:
-                network.partial_fit(problem.x, problem.y, classes=np.arange(problem.classes))
-            else:
-                network.partial_fit(problem.x, problem.y)
-            best, idle = (network.loss_, 0) if network.loss_ < 0.99 * best else (best, idle + 1)
+            loss = 0.0
+            for part in np.array_split(random.permutation(rows), math.ceil(rows / self._ROWS_AT_ONCE)):
+                watch.check()
+                loss += network.partial_fit(problem.x[part], problem.y[part], **classes).loss_ * len(part)
+            best, idle = (loss, 0) if loss < 0.99 * best else (best, idle + 1)
             if idle == self._PATIENCE:
                 break
         return _answers(network, problem), sum(part.size for part in (*network.coefs_, *network.intercepts_))

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QTableView, QWidget
 
 from treeviz.engine.arrays import Floats
@@ -22,6 +22,7 @@ from treeviz.ui.hand.controls import CutHistogram, LevelGrid, regrouped, with_cu
 from treeviz.ui.widgets.bars import Bar, ClassBar, RankedBars
 from treeviz.ui.widgets.controls import column
 from treeviz.ui.widgets.dialog import Dialog
+from treeviz.ui.widgets.table import RIGHT
 from treeviz.ui.widgets.text import ElidedLabel, button, clear, label, named, row, set_role
 from treeviz.ui.workspace import Workspace
 
@@ -179,7 +180,7 @@ class SplitDialog(Dialog):
                 outcome,
                 label(counted(result.n[line], "row"), "small"),
             )
-            cells[-1].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            cells[-1].setAlignment(RIGHT)
             for place, cell in enumerate(cells):
                 self._branches.addWidget(cell, line, place)
         self._branches.setColumnStretch(1, 1)

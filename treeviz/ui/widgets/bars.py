@@ -27,6 +27,7 @@ from treeviz.diagram.colours import class_colour
 from treeviz.engine.arrays import Floats
 from treeviz.ui import theme
 from treeviz.ui.widgets.saving import add_table_actions
+from treeviz.ui.widgets.table import RIGHT
 from treeviz.ui.widgets.text import named, popup_menu, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -130,7 +131,7 @@ class _BarDelegate(QStyledItemDelegate):
         label = self.shortened(bar, int(label_width))
         painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, label)
         painter.setPen(QColor(colours.text))
-        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, bar.text)
+        painter.drawText(area, RIGHT, bar.text)
         if abs(bar.value) > 0:
             length = max(2.0, (room - label_width) * abs(bar.value) / self._largest)
             painter.setPen(Qt.PenStyle.NoPen)

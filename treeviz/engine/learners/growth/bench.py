@@ -137,10 +137,11 @@ class Bench:
         tried: Bools = EVERY_COLUMN,
         target: Target | None = None,
     ) -> None:
+        t, stop = target or self.target, self.watch.stop
         if len(hand.level_lines):
             subsets.search_subsets(
-                *(target or self.target, self.problem.categories, hand.level_lines, self.rows, level.nodes),
-                *(tried, hand.tables, self.picks, hand.index * len(self.rows), best, self.watch.stop),
+                *(t, self.problem.categories, hand.level_lines, self.rows, level.nodes, tried, hand.tables),
+                *(self.picks, hand.index * len(self.rows), best, stop),
             )
 
     def mark(self, nodes: Records, choices: Records) -> Ints:

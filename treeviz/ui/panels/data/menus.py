@@ -1,6 +1,6 @@
 """The menus that change columns' types and roles."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
@@ -14,14 +14,8 @@ from treeviz.engine.wording import counted
 from treeviz.ui.panels.data import edits
 from treeviz.ui.panels.data.columns import Entry
 from treeviz.ui.panels.data.order import MOST_LEVELS, OrderDialog
+from treeviz.ui.widgets.controls import add_choice
 from treeviz.ui.workspace import Workspace
-
-
-def _add_choice(menu: QMenu, text: str, chosen: bool, act: Callable[[], None], tip: str = "") -> None:
-    action = menu.addAction(text, lambda: act())
-    action.setCheckable(True)
-    action.setChecked(chosen)
-    action.setToolTip(tip)
 
 
 def _ask_order(workspace: Workspace, owner: QWidget, field: Field) -> None:
@@ -29,7 +23,7 @@ def _ask_order(workspace: Workspace, owner: QWidget, field: Field) -> None:
         owner, field.name, field.levels if field.kind is Kind.ORDERED else natural_order(field.levels)
     )
     dialog.accepted.connect(lambda: edits.set_order(workspace, field.name, dialog.order()))
-    dialog.open()
+    workspace.turns.open(dialog)
 
 
 def _add_level_actions(menu: QMenu, workspace: Workspace, owner: QWidget, entry: Entry) -> None:
@@ -47,7 +41,7 @@ def _add_level_actions(menu: QMenu, workspace: Workspace, owner: QWidget, entry:
 def add_type_actions(menu: QMenu, workspace: Workspace, owner: QWidget, entries: Sequence[Entry]) -> None:
     names, kinds = [entry.column.name for entry in entries], {entry.column.field.kind for entry in entries}
     for kind, text in KIND_NAMES.items():
-        _add_choice(menu, text.capitalize(), kinds == {kind}, partial(edits.set_kind, workspace, names, kind))
+        add_choice(menu, text.capitalize(), kinds == {kind}, partial(edits.set_kind, workspace, names, kind))
     if len(entries) == 1:
         menu.addSeparator()
         _add_level_actions(menu, workspace, owner, entries[0])
@@ -56,13 +50,13 @@ def add_type_actions(menu: QMenu, workspace: Workspace, owner: QWidget, entries:
 def add_role_actions(menu: QMenu, workspace: Workspace, entries: Sequence[Entry]) -> None:
     names, roles = [entry.column.name for entry in entries], {entry.role for entry in entries}
     for role in Role if len(entries) == 1 else (Role.PREDICTOR, Role.IGNORED):
-        _add_choice(menu, role.capitalize(), roles == {role}, partial(edits.set_role, workspace, names, role))
+        add_choice(menu, role.capitalize(), roles == {role}, partial(edits.set_role, workspace, names, role))
 
 
 def add_target_actions(menu: QMenu, workspace: Workspace, owner: QWidget, target: Entry) -> None:
     task = workspace.study.roles.task if workspace.study else None
     for each, text in ((Task.CLASSIFICATION, "Predict a class"), (Task.REGRESSION, "Predict a number")):
-        _add_choice(menu, text, each is task, partial(edits.set_task, workspace, each), each.capitalize())
+        add_choice(menu, text, each is task, partial(edits.set_task, workspace, each), each.capitalize())
     _add_level_actions(menu, workspace, owner, target)
 
 

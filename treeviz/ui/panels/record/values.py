@@ -15,7 +15,7 @@ from treeviz.ui.widgets.fold import Fold
 from treeviz.ui.widgets.text import ElidedLabel, label, named, row
 
 _MOST_COLUMNS = 25  # past this, a search box finds the others
-_BUILT_AT_ONCE = 8  # rows
+_BUILT_AT_ONCE = 5  # rows
 
 
 class _ValueRow(QWidget):

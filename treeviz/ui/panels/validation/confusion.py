@@ -25,7 +25,7 @@ from treeviz.engine.wording import amount
 from treeviz.ui import theme
 from treeviz.ui.selection import RowSet
 from treeviz.ui.widgets.saving import Columns, add_picture_actions, add_table_actions
-from treeviz.ui.widgets.table import Index
+from treeviz.ui.widgets.table import RIGHT, Index
 from treeviz.ui.widgets.text import label, named, popup_menu, tooltip
 from treeviz.ui.workspace import Workspace
 
@@ -114,7 +114,7 @@ class ConfusionMatrix(QTableView):
             header.setStyleSheet(
                 "QHeaderView { font-size: 11px; } QHeaderView::section { border: none; padding: 1px 0; }"
             )
-        self.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.verticalHeader().setDefaultAlignment(RIGHT)
         self.verticalHeader().setStyleSheet(
             "QHeaderView { font-size: 11px; } QHeaderView::section { padding: 0 4px 0 0; }"
         )
@@ -122,7 +122,7 @@ class ConfusionMatrix(QTableView):
         self._said = label("said:", "small")
         self._said.setStyleSheet("font-size: 11px")
         self._said.setParent(self)
-        self._said.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._said.setAlignment(RIGHT)
         self.clicked.connect(self._choose)
 
     @property

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSizePolicy, QSlider, QVBoxLayout, QWidget
 
 from treeviz.engine.learners.parameters import AUTO, Form, Parameter
+from treeviz.ui.turns import Turns
 from treeviz.ui.widgets.settings.by_class import ClassDialog
 from treeviz.ui.widgets.settings.numbers import RealBox, WholeBox
 from treeviz.ui.widgets.text import ElidedLabel, button, label, menu_text, named, row, tooltip
@@ -140,7 +141,7 @@ class ByClassEditor(Editor):
     def _open(self) -> None:
         dialog = ClassDialog(self.parameter, self._classes, self._value, self)
         dialog.accepted.connect(lambda: self._emit(dialog.value()))
-        dialog.open()
+        Turns(dialog).open(dialog)
 
     def show_value(self, value: Any, used: Any) -> None:
         self._value = value
