@@ -53,6 +53,12 @@ def chain(depth: int) -> TreeModel:
     return TreeModel(schema=stump.schema, algorithm="cart", settings={}, tree=build(nodes))
 
 
+def fan(branches: int) -> TreeModel:
+    levels = np.arange(4 * branches) // 4
+    frame = pd.DataFrame({"x": pd.Categorical(levels.astype(str)), "y": np.array(["a", "b"])[levels % 2]})
+    return fit_study(make_study(frame, "y", algorithm="id3")).model.members[0]
+
+
 def _frames(view: TreeView, moves: Iterable[Callable[[], None]]) -> float:
     """Milliseconds for a move and the whole repaint after it: the 90th percentile."""
     times = []
@@ -113,6 +119,7 @@ def run(report: Report) -> None:
         model = grown(nodes)
         _measure(report, view, f"{len(model.tree):,} nodes", model, goals=nodes == 10_000)
     _measure(report, view, "a chain 5,000 deep", chain(5_000), goals=False)
+    _measure(report, view, "a split of 5,000 branches", fan(5_000), goals=False)
     view.close()
     report.section("Pictures")
     model = grown(1_000)

@@ -81,7 +81,7 @@ def test_labels_that_were_not_measured_one_by_one_still_fit(display, monkeypatch
 def test_a_tidy_tree_keeps_order_and_centres_each_parent(seed, splits):
     tree = made_up(seed, splits, awkward=True).tree
     before, after = np.random.default_rng(seed).uniform(1, 50, (2, len(tree)))
-    x = tidy(tree.parent.tolist(), before.tolist(), after.tolist())
+    x = tidy(tree.parent, before, after)
     gaps = []
     for level in range(1, tree.depth.max() + 1):
         row = np.flatnonzero(tree.depth == level)

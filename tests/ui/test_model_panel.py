@@ -2,6 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox
+from shiboken6 import isValid
 
 from tests.ui.driving import click, find
 from treeviz.engine.data.dataset import Task
@@ -104,3 +105,15 @@ def test_the_table_of_costs_refuses_too_many_classes(window):
     costs = next(each for each in learner_for("cart").parameters(Task.CLASSIFICATION) if each.name == "costs")
     with pytest.raises(TreevizError, match="at most 100 classes"):
         ClassDialog(costs, tuple(map(str, range(101))), None, window)
+
+
+def test_the_costs_dialog_closes_when_a_fit_brings_other_classes(window, opened, settle, qtbot):
+    workspace = opened("titanic")
+    target = find(window, "target")
+    target.setCurrentText("Sex")
+    target.activated.emit(target.currentIndex())
+    find(window, "costs").click()
+    dialog = find(window, "costs_dialog")
+    settle()
+    assert workspace.fit.data.schema.target.name == "Sex"
+    qtbot.waitUntil(lambda: not isValid(dialog))

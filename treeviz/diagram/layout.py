@@ -166,7 +166,7 @@ class _Sizes:
         return most
 
     def across(self, before: Floats, after: Floats, gap: float) -> Floats:
-        return np.round(tidy(self.parent.tolist(), before.tolist(), (after + gap).tolist()))
+        return np.round(tidy(self.parent, before, after + gap))
 
 
 _Placed = tuple[tuple[Floats, ...], ...]
@@ -215,7 +215,7 @@ def _right(s: _Sizes) -> _Placed:
     below, wide = np.maximum(half, s.height / 2 + s.under), s.wide + s.beside
     if s.compact and s.typeset.display.flat:
         # No two subtrees share a row, so each may start as soon as its own parent and labels allow.
-        y = np.round(stacked(s.parent.tolist(), half.tolist(), (below + 5).tolist()))
+        y = np.round(stacked(s.parent, half, below + 5))
         pills = np.zeros(len(y))
         np.maximum.at(pills, s.parent[1:], s.pill_width[1:])
         pills, start = pills[s.parent], np.zeros(len(y))

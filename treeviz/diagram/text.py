@@ -14,6 +14,7 @@ Width: TypeAlias = Callable[[str], float]
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff\ufffe\uffff]")
 _WORDS = re.compile(r"[^ ]+ *| +")
 _SYLLABLES = re.compile(r"[^_/.-]+[_/.-]*|[_/.-]+")
+_LETTERS = re.compile(".")
 _JOINS = re.compile(r", |: | [<>≤≥=] | \+\d")
 _LONGEST = 400  # characters: more than any line holds
 
@@ -61,14 +62,13 @@ def flow(pieces: Iterable[str], room: float, width: Width) -> list[str]:
 
 def pieces(text: str, room: float, width: Width) -> list[str]:
     """The text in the largest parts that each fit a line: whole, as words, or as parts of words."""
-    parts = [text]
-    for pattern in (_WORDS, _SYLLABLES, re.compile(".")):
-        parts = [
-            piece
-            for part in parts
-            for piece in ([part] if width(part.rstrip(" ")) <= room else pattern.findall(part))
-        ]
-    return parts
+
+    def cut(part: str, patterns: tuple[re.Pattern[str], ...]) -> list[str]:
+        if not patterns or width(part.rstrip(" ")) <= room:
+            return [part]
+        return [piece for smaller in patterns[0].findall(part) for piece in cut(smaller, patterns[1:])]
+
+    return cut(text, (_WORDS, _SYLLABLES, _LETTERS))
 
 
 def wrap(text: str, room: float, width: Width) -> list[str]:

@@ -1,15 +1,20 @@
 """Placing a tree's nodes across their levels: subtrees as close as they fit, each parent over its children."""
 
-from collections.abc import Sequence
 from operator import sub
+from typing import Any
 
 import numpy as np
 
-from treeviz.engine.arrays import Floats
+from treeviz.engine.arrays import Floats, Ints
 from treeviz.engine.watch import paced
 
 # One side of a subtree: its extent on each level, deepest first, and an offset that applies to them all.
 _Side = tuple[list[float], float]
+
+
+def _cells(values: Any) -> Any:
+    """Nearly as quick to index as a list, which would hold the GIL for all the time it took to make and free."""
+    return np.ascontiguousarray(values).data
 
 
 def _covered(near: _Side, far: _Side) -> _Side:
@@ -22,15 +27,15 @@ def _covered(near: _Side, far: _Side) -> _Side:
     return far
 
 
-def tidy(parent: Sequence[int], before: Sequence[float], after: Sequence[float]) -> Floats:
+def tidy(parents: Ints, befores: Floats, afters: Floats) -> Floats:
     """Each node's position, given how far it reaches either way. Nodes are in preorder, and the root is at 0.
 
     This is Reingold and Tilford's drawing. Joining two subtrees costs the height of the shorter, so the whole
     takes linear time.
     """
-    count = len(parent)
-    place = [0.0] * count  # at first, from the node's last sibling
-    middle = [0.0] * count  # of each node's children, from the last of them
+    count, (parent, before, after) = len(parents), map(_cells, (parents, befores, afters))
+    place = _cells(np.zeros(count))  # at first, from the node's last sibling
+    middle = _cells(np.zeros(count))  # of each node's children, from the last of them
     joined: dict[int, tuple[_Side, _Side]] = {}  # by parent, the children met so far
     for node in paced(range(count - 1, 0, -1)):
         if node in joined:
@@ -55,10 +60,10 @@ def tidy(parent: Sequence[int], before: Sequence[float], after: Sequence[float])
     return _from_root(parent, place, middle)
 
 
-def stacked(parent: Sequence[int], before: Sequence[float], after: Sequence[float]) -> Floats:
+def stacked(parents: Ints, befores: Floats, afters: Floats) -> Floats:
     """As `tidy`, but each subtree keeps its whole breadth to itself on every level."""
-    count = len(parent)
-    place, middle = [0.0] * count, [0.0] * count
+    count, (parent, before, after) = len(parents), map(_cells, (parents, befores, afters))
+    place, middle = map(_cells, np.zeros((2, count)))
     joined: dict[int, tuple[float, float]] = {}  # by parent, the reach of the children met so far
     for node in paced(range(count - 1, 0, -1)):
         low, high = joined.pop(node, (0.0, 0.0))
@@ -71,7 +76,7 @@ def stacked(parent: Sequence[int], before: Sequence[float], after: Sequence[floa
     return _from_root(parent, place, middle)
 
 
-def _from_root(parent: Sequence[int], place: list[float], middle: list[float]) -> Floats:
+def _from_root(parent: Any, place: Any, middle: Any) -> Floats:
     for node in paced(range(1, len(parent))):
         place[node] += place[parent[node]] - middle[parent[node]]
     return np.array(place)

@@ -3,7 +3,7 @@
 import pkgutil
 from importlib import import_module
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 import treeviz.ui
 from treeviz.engine.data.conform import parse_value
@@ -12,6 +12,7 @@ from treeviz.engine.learners.registry import ALGORITHMS, learner_for
 from treeviz.engine.watch import Watch
 from treeviz.ui.workspace import Workspace
 
+_PAUSE_MS = 300  # for the result to be drawn first, since an import does not give way
 _WANTED_BY_COMMANDS = (
     "importlib.metadata",
     *(f"treeviz.engine.{name}" for name in ("project", "project_reload")),
@@ -44,4 +45,7 @@ class Preloader(QObject):
         workspace = self._workspace
         if workspace.evaluation is not None or workspace.evaluation_problem:
             workspace.evaluation_changed.disconnect(self._start)
-            workspace.request("preload", _import_the_rest, lambda _: None)
+            QTimer.singleShot(_PAUSE_MS, self, self._load)
+
+    def _load(self) -> None:
+        self._workspace.request("preload", _import_the_rest, lambda _: None)

@@ -15,6 +15,7 @@ from treeviz.engine.models.model import Model
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.split import NO_BRANCH, Split, Test, starts
 from treeviz.engine.tree.tree import Origin, Tree
+from treeviz.engine.watch import one_by_one, paced
 
 ABSENT = -1
 STEADY_SHARE = 0.5  # a split is shaky when fewer of the folds than this agree
@@ -134,14 +135,14 @@ def _twins(own: Tree, others: Sequence[Tree]) -> Ints:
         fold, node, twin = front[:, easy]
         # In preorder a first child comes next, and the second where the first one's subtree ends.
         below = [(fold, node + 1, twin + 1), (fold, own.end[node + 1], end[at[easy] + 1])]
-        pairs = [
-            (index, child, others[index].children(other)[like])
-            for index, parent, other in front[:, same & ~easy].T.tolist()
-            for child, like in zip(
-                own.children(parent), _like(own.split(parent), others[index].split(other)), strict=False
+        pairs = []
+        for index, parent, other in one_by_one(front[:, same & ~easy].T.tolist()):
+            likes, theirs = (
+                _like(own.split(parent), others[index].split(other)),
+                others[index].children(other),
             )
-            if like != NO_BRANCH
-        ]
+            matched = zip(own.children(parent), likes, strict=False)
+            pairs += [(index, child, theirs[like]) for child, like in matched if like != NO_BRANCH]
         front = np.hstack([*below, np.array(pairs, np.int64).reshape(-1, 3).T])
     return twins
 
@@ -155,13 +156,13 @@ def _plain_cuts(tree: Tree) -> Bools:
 
 def _like(own: Split, other: Split) -> list[int]:
     """For each branch, the branch of the other split that takes most of the same values."""
-    votes: list[Counter[int]] = [Counter() for _ in range(own.fan)]
+    votes: list[Counter[int]] = [Counter() for _ in paced(range(own.fan))]
     if own.test is Test.LEVELS:
         taken = dict(zip(other.keys, other.branches, strict=True))
-        for key, branch in zip(own.keys, own.branches, strict=True):
+        for key, branch in paced(zip(own.keys, own.branches, strict=True)):
             votes[branch][taken.get(key, NO_BRANCH)] += key in taken
     else:
         for low, high, branch in zip((-math.inf, *own.cuts), own.keys, own.branches, strict=True):
             middle = (low + high) / 2 if own.cuts else 0
             votes[branch][other.branches[bisect_left(other.keys, middle)]] += 1
-    return [tally.most_common(1)[0][0] if tally else other.missing for tally in votes]
+    return [tally.most_common(1)[0][0] if tally else other.missing for tally in paced(votes)]

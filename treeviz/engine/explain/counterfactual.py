@@ -20,7 +20,7 @@ from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.conditions import Range, branch_condition
 from treeviz.engine.tree.routing import branch_shares
 from treeviz.engine.tree.split import NO_BRANCH, SPREAD, Split, Test
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, paced
 
 # The shift of changes that percentiles cannot measure. Clearing a value is the last resort.
 SWAP, CLEAR = 1.0, 2.0
@@ -230,7 +230,7 @@ class _Search:
             placed = dict(zip(split.keys, split.branches, strict=True))
             for code in before.codes or ():
                 groups.setdefault(placed.get(code, NO_BRANCH), set()).add(code)
-        for branch in range(NO_BRANCH, split.fan):
+        for branch in paced(range(NO_BRANCH, split.fan)):
             low, high, codes = math.inf, -math.inf, None
             if split.test is Test.LEVELS:
                 codes = frozenset(groups.get(branch, ()))
@@ -255,9 +255,11 @@ class _Search:
             scale = self._scale(column)
             if field.kind is Kind.ORDERED and value < len(field.levels):
                 here = scale.percentile(value)
-                shift, _, code = min((abs(scale.percentile(c) - here), abs(c - value), c) for c in codes)
+                shift, _, code = min(
+                    (abs(scale.percentile(c) - here), abs(c - value), c) for c in paced(codes)
+                )
             else:
-                shift, code = SWAP, min(codes, key=lambda code: (-scale.count(code), code))
+                shift, code = SWAP, min(paced(codes), key=lambda code: (-scale.count(code), code))
             return allowed._replace(changed=True, shift=shift, nearest=code)
         if low <= high:
             scale = self._scale(column)

@@ -15,7 +15,7 @@ from treeviz.engine.explain.importance import importance
 from treeviz.engine.tree.conditions import Levels, condition_of
 from treeviz.engine.tree.routing import decide
 from treeviz.engine.tree.tree import Tree
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, paced
 
 MOST_POINTS = 3_000
 MOST_REGIONS = 1_000
@@ -130,7 +130,7 @@ def _axis(field: Field, column: int, values: Floats, tree: Tree | None) -> Axis:
     if tree is not None:
         nodes = np.flatnonzero(tree.column == column)
         first = nodes[np.argsort(tree.depth[nodes])[:_ORDERING_SPLITS]].tolist()
-        splits = [(tree.split(node), int(tree.fallback[node])) for node in first]
+        splits = [(tree.split(node), int(tree.fallback[node])) for node in paced(first)]
     if field.kind.has_levels:
         keys = [np.arange(len(field.levels), dtype=np.int32)]
         if field.kind is Kind.CATEGORICAL:  # keeps each group together
@@ -202,7 +202,8 @@ def regions_of(
         elif column not in (axes[0].column, axes[1].column):
             others[column] = None
             children = [_way(tree, node, towards, record)]
-        parts = {child: inner for child in children if all(inner := _entering(extent, axes, tree, child))}
+        entered = ((child, _entering(extent, axes, tree, child)) for child in paced(children))
+        parts = {child: inner for child, inner in entered if all(inner)}
         more = sum(map(_count, parts.values())) - _count(extent) if children else 0
         if more > room:  # levels that lie apart make many rectangles of one node
             done.append((node, extent))

@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage, QPainter, QPainterPath, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject, QStyleOptionGraphicsItem, QWidget
 
 from treeviz.diagram.colours import mix
+from treeviz.diagram.fans import telling_edges
 from treeviz.diagram.framing import CARD_ZOOM
 from treeviz.diagram.layout import Area, touching
 from treeviz.diagram.painter import Painter
@@ -132,23 +133,27 @@ class TreeItem(QGraphicsObject):
             self._still.start(_STILL_MS)
         painter.save()
         prepare(painter)
+        window = widget.rect() if widget else painter.viewport()
         if min(transform.m11(), transform.m22()) < CARD_ZOOM:
             assert self._overview is not None
-            size = (widget.rect() if widget else painter.viewport()).size()
-            sight = Sight(transform, size, painter.device().devicePixelRatioF())
+            sight = Sight(transform, window.size(), painter.device().devicePixelRatioF())
             self._paint_dots(painter, self._overview, sight, moving or widget is None)
         else:
             seen = area_of(option.exposedRect).grown(_BLEED)
-            self._paint_edges(painter, self.painter, seen, moving)
+            view = area_of(transform.inverted()[0].mapRect(QRectF(window))).grown(_BLEED)
+            self._paint_edges(painter, self.painter, view, seen, moving)
             self._paint_cards(painter, self.painter, seen, moving, widget is not None)
         painter.restore()
 
     # Cards
 
-    def _paint_edges(self, painter: QPainter, source: Painter, seen: Area, moving: bool) -> None:
+    def _paint_edges(self, painter: QPainter, source: Painter, view: Area, seen: Area, moving: bool) -> None:
+        """They are chosen for the whole `view`, so that the `seen` part of it joins the rest without a seam."""
         layout = source.layout
-        near = touching(layout.reach, seen)
-        near = near[near > 0]
+        every = touching(layout.reach, view)
+        every = every[every > 0]
+        near, lit = (telling_edges(layout, each, view) for each in (every, every[np.isin(every, self._lit)]))
+        near = near[touching(layout.reach[:, near], seen)]
         if moving and len(near) > _SMOOTH_EDGES:
             self._unfinished = True
             near = near[np.argsort(-layout.typeset.diagram.weight[layout.nodes[near]], kind="stable")]
@@ -159,7 +164,7 @@ class TreeItem(QGraphicsObject):
                 self._edges[index] = path_of(edge), pen(edge.colour, round(edge.thickness, 1))
             path, stroke = self._edges[index]
             painter.strokePath(path, hairline if moving and rank >= _SMOOTH_EDGES else stroke)
-        draw(painter, filter(None, map(source.lit_edge, _among(near, self._lit))))
+        draw(painter, filter(None, map(source.lit_edge, lit.tolist())))
         if len(self._edges) > 8 * _KEPT:
             self._edges = {}
 

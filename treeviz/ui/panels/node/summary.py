@@ -132,6 +132,8 @@ class Summary(QWidget):
             line.setVisible(not classes)
 
     def show_rule(self, rule: str) -> None:
+        if rule and rule == self.rule:
+            return
         self.rule = rule
         self._rule.setToolTip(tooltip(rule[:_LONGEST_RULE]))
         self._rule.setAccessibleName(rule[:_LONGEST_RULE])

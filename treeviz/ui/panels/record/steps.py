@@ -200,6 +200,7 @@ class StepList(QWidget):
                 self._rows[place].editor.take_over(typing)
             else:
                 typing.clearFocus()
+        self._layout.setEnabled(False)  # or each part that comes into view would lay out all the rows
         for place, line in enumerate(self._rows):
             if place < len(steps):
                 line.show_step(model, path, steps[place], record, scales.get(columns[place]))
@@ -209,6 +210,8 @@ class StepList(QWidget):
         for link, count, word in ((self._earlier, self._first, "earlier"), (self._later, after, "more")):
             link.setText(counted(count, f"{word} step"))
             link.setVisible(count > 0)
+        self._layout.setEnabled(True)
+        self._layout.invalidate()
         self._arrange()
 
     def show_outcome(self, text: str, colour: str, verdict: str = "", role: str = "small") -> None:

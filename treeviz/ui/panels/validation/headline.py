@@ -14,6 +14,7 @@ from treeviz.ui.panels.validation.view import PART_TIPS
 from treeviz.ui.widgets.controls import column
 from treeviz.ui.widgets.text import ElidedLabel, button, label, named, row, tooltip
 
+_GAP = 8
 _NODE_TIP = (
     "The error of this node’s whole branch: its rows, each predicted by the fold’s model that did not train on it. "
     "The node itself was found with these rows in view, so only test rows give an unbiased figure for it."
@@ -23,7 +24,7 @@ _NODE_TIP = (
 def _beside(figure: QLabel, words: QLabel) -> QHBoxLayout:
     words.setAlignment(Qt.AlignmentFlag.AlignVCenter)
     words.setContentsMargins(0, 7, 0, 0)
-    return row(figure, words, None)
+    return row(figure, words, None, spacing=_GAP)
 
 
 class Headline(QWidget):
@@ -97,6 +98,10 @@ class Headline(QWidget):
         self.node_error.setToolTip(tooltip((_NODE_TIP if part is Part.HELD_OUT else PART_TIPS[part]) + few))
         counts = f"{amount(here.errors)} of {amount(here.weight)}"
         self.node_count.setText(counts if metric.is_share else counted(here.rows, "row"))
+        room = self.width() - self.node_error.sizeHint().width() - _GAP
+        if metric.is_share and self.node_count.sizeHint().width() > room:  # a number must not lose its middle
+            self.node_count.setText(f"of {amount(here.weight)}")
+            self.node_count.setToolTip(tooltip(counts))
         total, test = figures.whole[part].errors, figures.node_test
         of_what = f"all {'held-out' if part is Part.HELD_OUT else part.split()[0]} errors"
         share = (

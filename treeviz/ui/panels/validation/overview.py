@@ -11,7 +11,7 @@ from treeviz.engine.arrays import Ints, floats, ints
 from treeviz.engine.evaluation.figures import Overview, Part, Subject, overview
 from treeviz.engine.evaluation.metrics import metrics_for
 from treeviz.engine.evaluation.scored import Scored
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, paced
 from treeviz.engine.wording import amount, figure, percent
 from treeviz.ui import theme
 from treeviz.ui.panels.validation.confusion import ConfusionMatrix, list_records
@@ -26,6 +26,34 @@ from treeviz.ui.workspace import Workspace
 
 MOST_LEAVES = 300
 MOST_DOTS = 800
+
+
+def _leaf_bars(figures: Overview) -> list[Bar]:
+    """The leaves with the most errors."""
+    shown, node = figures.subject.shown, figures.subject.node
+    if shown is None or figures.scored is None:
+        return []
+    tree, errors, weight = shown.tree, figures.leaf_errors, figures.leaf_weight
+    classes, total = shown.model.schema.classes, errors.sum()
+
+    def bar(leaf: int) -> Bar:
+        share = percent(errors[leaf] / total if total else 0)
+        count = (
+            f"{amount(errors[leaf])} of {amount(weight[leaf])} wrong"
+            if classes
+            else f"{share} of the squared error, on {amount(weight[leaf])} rows"
+        )
+        lit, name = node is not None and node <= leaf < tree.end[node], shown.node_name(leaf)
+        tip = f"{name}, says {shown.model.prediction_text(leaf)}: {count}"
+        return Bar(name, errors[leaf], amount(errors[leaf]) if classes else share, leaf, lit, tip)
+
+    worst = tree.leaves[np.argsort(-errors[tree.leaves], kind="stable")[:MOST_LEAVES]]
+    return [bar(leaf) for leaf in paced(worst.tolist())]
+
+
+def _work_out(subject: Subject, part: Part, watch: Watch) -> tuple[Overview, list[Bar]]:
+    figures = overview(subject, part, watch)
+    return figures, _leaf_bars(figures)
 
 
 class OverviewView(View):
@@ -65,10 +93,11 @@ class OverviewView(View):
         self.figures = None
         super()._start_afresh()
 
-    def job(self, subject: Subject) -> Callable[[Watch], Overview]:
-        return partial(overview, subject, self.choice.part)
+    def job(self, subject: Subject) -> Callable[[Watch], tuple[Overview, list[Bar]]]:
+        return partial(_work_out, subject, self.choice.part)
 
-    def draw(self, figures: Overview) -> None:
+    def draw(self, found: tuple[Overview, list[Bar]]) -> None:
+        figures, bars = found
         self.figures = figures
         if figures.scored is None:
             self.say(f"{self.workspace.evaluation_problem} Open a test file to score it.")
@@ -82,7 +111,7 @@ class OverviewView(View):
         else:
             self._draw_scatter(figures.scored)
         self._draw_folds(figures)
-        self._draw_leaves(figures)
+        self._draw_leaves(figures, bars)
 
     def _draw_scatter(self, scored: Scored) -> None:
         if self._scatter is None:
@@ -145,38 +174,15 @@ class OverviewView(View):
 
         plot.offer(places, front, tip, reach=10)
 
-    def _draw_leaves(self, figures: Overview) -> None:
+    def _draw_leaves(self, figures: Overview, bars: list[Bar]) -> None:
         shown, node = figures.subject.shown, figures.subject.node
         self._leaf_column.setVisible(shown is not None)
         if shown is None:
             return
-        tree, errors, weight = shown.tree, figures.leaf_errors, figures.leaf_weight
-        classes, total = shown.model.schema.classes, errors.sum()
         kind = "held-out" if figures.part is Part.HELD_OUT else figures.part.split()[0]
-        self.leaves_title.setText(f"Leaves, by {kind} error{'s' if classes else ''}")
-
-        def bar(leaf: int) -> Bar:
-            share = percent(errors[leaf] / total if total else 0)
-            tip = (
-                f"{amount(errors[leaf])} of {amount(weight[leaf])} wrong"
-                if classes
-                else f"{share} of the squared error, on {amount(weight[leaf])} rows"
-            )
-            lit = node is not None and node <= leaf < tree.end[node]
-            name = shown.node_name(leaf)
-            text = amount(errors[leaf]) if classes else share
-            return Bar(
-                name,
-                errors[leaf],
-                text,
-                leaf,
-                lit,
-                f"{name}, says {shown.model.prediction_text(leaf)}: {tip}",
-            )
-
-        worst = tree.leaves[np.argsort(-errors[tree.leaves], kind="stable")[:MOST_LEAVES]].tolist()
-        self.leaves.set_bars([bar(leaf) for leaf in worst])
-        if node in worst:
+        self.leaves_title.setText(f"Leaves, by {kind} error{'s' if shown.model.schema.classes else ''}")
+        self.leaves.set_bars(bars)
+        if node in (worst := [bar.key for bar in bars]):
             self.leaves.scrollTo(self.leaves.model().index(worst.index(node), 0))
 
     def _list(self, true: int | None = None, said: int | None = None) -> None:

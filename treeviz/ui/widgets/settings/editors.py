@@ -141,6 +141,7 @@ class ByClassEditor(Editor):
     def _open(self) -> None:
         dialog = ClassDialog(self.parameter, self._classes, self._value, self)
         dialog.accepted.connect(lambda: self._emit(dialog.value()))
+        self.destroyed.connect(dialog.deleteLater)  # a fit that was on its way has brought other classes
         Turns(dialog).open(dialog)
 
     def show_value(self, value: Any, used: Any) -> None:
