@@ -14,7 +14,8 @@ from treeviz.engine.evaluation.paired import paired_test
 from treeviz.engine.evaluation.scheme import Scheme
 from treeviz.engine.evaluation.trainer import Trainer
 from treeviz.engine.fitting import training_rows
-from treeviz.engine.learners.baseline_kinds import BASELINES, Neighbours, Network
+from treeviz.engine.learners.baseline_kinds import BASELINES, Discriminant, Linear, Neighbours, Network
+from treeviz.engine.learners.baselines import Problem
 from treeviz.engine.opening import make_study
 from treeviz.engine.recipe import Recipe
 from treeviz.engine.watch import Watch
@@ -86,6 +87,32 @@ def test_the_network_learns_from_a_sorted_table_that_it_takes_in_parts(monkeypat
     x = np.linspace(-1, 1, 2_400)
     frame = pd.DataFrame({"x": x, "y": np.digitize(x, [-0.5, 0, 0.5]).astype(str)})
     assert treeviz.compare(frame, "y", folds=2, only="neural_network")["neural_network"].error < 0.05
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("shrinkage", [0, 0.001, 0.6, 1])
+def test_the_discriminant_agrees_with_scikit_learns(classes, shrinkage):
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+    random = np.random.default_rng(0)
+    y = np.minimum(random.integers(0, 6, 300), classes - 1).astype(np.int32)
+    x = random.normal(size=(300, 5)) @ random.normal(size=(5, 5)) + y[:, None] * [1, 0, -0.5, 0, 0.2]
+    predict, size = Discriminant().solve(Problem(x, y, classes, 5, shrinkage, 0), Watch())
+    theirs = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=shrinkage).fit(x, y)
+    assert predict(x) == pytest.approx(theirs.predict_proba(x), abs=1e-8)
+    assert size == theirs.coef_.size + theirs.intercept_.size
+
+
+@pytest.mark.parametrize("rows", [20, 200])
+def test_ridge_agrees_with_scikit_learns(rows):
+    from sklearn.linear_model import Ridge
+
+    random = np.random.default_rng(0)
+    x = np.column_stack((random.normal(size=(rows, 30)), np.eye(4)[np.arange(rows) % 4]))
+    y, new = 3 + x[:, 0] + x[:, -1] + random.normal(size=rows), random.normal(size=(50, 34))
+    predict, size = Linear().solve(Problem(x, y, 0, 30, 0.01, 0), Watch())
+    assert predict(new) == pytest.approx(Ridge(0.01).fit(x, y).predict(new))
+    assert size == 35
 
 
 def test_neighbours_agree_with_a_scikit_learn_pipeline():

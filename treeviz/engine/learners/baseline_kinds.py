@@ -11,9 +11,9 @@ from treeviz.engine.data.dataset import Task
 from treeviz.engine.learners.baselines import Baseline, Predict, Problem
 from treeviz.engine.learners.parameters import Form, Parameter
 from treeviz.engine.models.mars import softmax
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, one_by_one
 
-_MODULES = "discriminant_analysis linear_model naive_bayes neighbors neural_network svm"
+_MODULES = "naive_bayes neighbors neural_network svm"
 
 
 def load_library() -> None:
@@ -40,15 +40,19 @@ class Discriminant(Baseline):
     )
 
     def solve(self, problem: Problem, watch: Watch) -> tuple[Predict, int]:
-        from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-
-        # A class needs two rows for its covariance to be estimated, so a lone row counts twice.
-        sizes = np.bincount(ints(problem.y))
-        rows = np.append(np.arange(len(problem.y)), np.flatnonzero(sizes[ints(problem.y)] == 1))
-        estimator = LinearDiscriminantAnalysis(
-            solver="lsqr", shrinkage=problem.setting, priors=sizes / sizes.sum()
-        ).fit(problem.x[rows], problem.y[rows])
-        return estimator.predict_proba, estimator.coef_.size + estimator.intercept_.size
+        """scikit-learn's `lsqr` solver in numpy, since SciPy's holds the GIL: for 5 s on 2,000 columns."""
+        x, y, shrinkage = problem.x, ints(problem.y), problem.setting
+        means = np.array([x[y == code].mean(axis=0) for code in one_by_one(range(problem.classes))])
+        within = x - means[y]
+        covariance = within.T @ within / len(x)
+        floor = shrinkage * np.trace(covariance) / len(covariance)
+        covariance *= 1 - shrinkage
+        covariance[np.diag_indices_from(covariance)] += floor
+        watch.check()
+        slopes = np.linalg.solve(covariance, means.T) if floor else np.linalg.lstsq(covariance, means.T)[0]
+        intercepts = np.log(np.bincount(y) / len(y)) - np.einsum("ij,ji->i", means, slopes) / 2
+        lines = problem.classes if problem.classes > 2 else 1
+        return lambda rows: softmax(rows @ slopes + intercepts), lines * (len(slopes) + 1)
 
 
 class Linear(Baseline):
@@ -66,10 +70,15 @@ class Linear(Baseline):
     )
 
     def solve(self, problem: Problem, watch: Watch) -> tuple[Predict, int]:
-        from sklearn.linear_model import Ridge
-
-        estimator = Ridge(alpha=problem.setting).fit(problem.x, problem.y)
-        return estimator.predict, estimator.coef_.size + 1
+        """scikit-learn's `Ridge` in numpy, for the same reason. It solves along the table's shorter side."""
+        middle, level = problem.x.mean(axis=0), problem.y.mean()
+        x, y = problem.x - middle, problem.y - level
+        is_tall = len(x) >= len(middle)
+        products = x.T @ x if is_tall else x @ x.T
+        products[np.diag_indices_from(products)] += problem.setting
+        watch.check()
+        slopes = np.linalg.solve(products, x.T @ y) if is_tall else x.T @ np.linalg.solve(products, y)
+        return lambda rows: (rows - middle) @ slopes + level, len(slopes) + 1
 
 
 class NaiveBayes(Baseline):
