@@ -10,7 +10,7 @@ from PySide6.QtGui import QBrush, QColor, QFont, QFontMetricsF, QPainter, QPaint
 
 from treeviz.diagram.shapes import BASELINE, Box, Font, Line, Shape, Sheet, Text
 from treeviz.diagram.text import in_order
-from treeviz.engine.watch import paced
+from treeviz.engine.watch import one_by_one
 from treeviz.ui import theme
 
 HINTS = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing
@@ -121,4 +121,4 @@ def draw_sheet(painter: QPainter, sheet: Sheet) -> None:
     for group in sheet.groups:
         with moved(painter, group.x, group.y):
             painter.scale(group.scale, group.scale)
-            draw(painter, paced(group.shapes))
+            draw(painter, one_by_one(group.shapes))  # one long edge can hold the GIL for 5 ms
