@@ -249,3 +249,12 @@ def test_the_link_to_the_wrong_records_fits_however_many_they_are(pane, wrong):
     view.headline.show_figures(replace(view.figures, here=replace(view.figures.here, wrong_rows=wrong)))
     link = find(pane, "show_wrong")
     assert f"{wrong:,}" in link.text() and link.sizeHint().width() <= view.headline.width()
+
+
+def test_a_count_that_is_short_of_room_keeps_whole_numbers(pane, workspace, settle):
+    find(pane, "headline_error").parentWidget().setFixedWidth(110)
+    workspace.selection.select_node(0)
+    settle()
+    count = find(pane, "node_count")
+    assert count.text() == "of 300"
+    assert f"{workspace.evaluation.errors:.0f} of 300" in count.toolTip()
