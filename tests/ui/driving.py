@@ -90,3 +90,12 @@ def answer_file_dialog(window, path):
     [dialog] = shown
     dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
     dialog.accept()
+
+
+def picture_of(view):
+    """Many cards take more than one frame."""
+    while True:
+        view.item.draw_in_full()
+        image = view.viewport().grab().toImage()
+        if view.item.is_drawn:
+            return image

@@ -23,7 +23,7 @@ from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.turns import Turns, call_back
 
 _LOOK_SECONDS = 0.1
-_NICENESS = 8  # a worker takes a seventh of a core that it shares; with less, a busy program would starve it
+_NICENESS = 8  # a seventh of a shared core; with a smaller share, a busy program would starve the workers
 
 
 class _Event(Enum):

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPointF
 
+from tests.ui.driving import picture_of
 from treeviz.diagram import fans
 from treeviz.diagram.layout import touching
 from treeviz.diagram.options import Direction
@@ -17,11 +18,8 @@ from treeviz.ui.canvas.tree_view import TreeView
 
 
 def pixels(view):
-    while True:
-        view.item.draw_in_full()
-        image = view.viewport().grab().toImage()
-        if view.item.is_drawn:
-            return np.array(image.constBits()).reshape(image.height(), -1, 4).astype(int)
+    image = picture_of(view)
+    return np.array(image.constBits()).reshape(image.height(), -1, 4).astype(int)
 
 
 @pytest.mark.parametrize("direction", Direction)

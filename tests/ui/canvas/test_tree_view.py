@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tests.diagram.made_up import made_up
-from tests.ui.driving import click
+from tests.ui.driving import click, picture_of
 from treeviz.diagram.framing import CARD_ZOOM, LEGIBLE_ZOOM
 from treeviz.diagram.layout import touching
 from treeviz.diagram.options import Direction
@@ -29,15 +29,6 @@ def view(qtbot):
     made.show()
     made.show_model(made_up(1, 3, deep=1))  # 0 → (1, 2 → (3, 4 → (5, 6)))
     return made
-
-
-def picture_of(view):
-    """Many cards take more than one frame."""
-    while True:
-        view.item.draw_in_full()
-        image = view.viewport().grab().toImage()
-        if view.item.is_drawn:
-            return image
 
 
 def wheel(view, at, notches):

@@ -137,10 +137,8 @@ def _twins(own: Tree, others: Sequence[Tree]) -> Ints:
         below = [(fold, node + 1, twin + 1), (fold, own.end[node + 1], end[at[easy] + 1])]
         pairs = []
         for index, parent, other in one_by_one(front[:, same & ~easy].T.tolist()):
-            likes, theirs = (
-                _like(own.split(parent), others[index].split(other)),
-                others[index].children(other),
-            )
+            likes = _like(own.split(parent), others[index].split(other))
+            theirs = others[index].children(other)
             matched = zip(own.children(parent), likes, strict=False)
             pairs += [(index, child, theirs[like]) for child, like in matched if like != NO_BRANCH]
         front = np.hstack([*below, np.array(pairs, np.int64).reshape(-1, 3).T])

@@ -152,7 +152,8 @@ class TreeItem(QGraphicsObject):
         layout = source.layout
         every = touching(layout.reach, view)
         every = every[every > 0]
-        near, lit = (telling_edges(layout, each, view) for each in (every, every[np.isin(every, self._lit)]))
+        near = telling_edges(layout, every, view)
+        lit = telling_edges(layout, ints(_among(every, self._lit)), view)
         near = near[touching(layout.reach[:, near], seen)]
         if moving and len(near) > _SMOOTH_EDGES:
             self._unfinished = True

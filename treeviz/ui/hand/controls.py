@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
     QPointF,
     QRectF,
     QSize,
@@ -23,9 +21,9 @@ from treeviz.engine.tree.split import NO_BRANCH, Split
 from treeviz.engine.wording import amount, figure
 from treeviz.ui.widgets.bars import paint_shares
 from treeviz.ui.widgets.histogram import Histogram
+from treeviz.ui.widgets.table import Index
 from treeviz.ui.widgets.text import tooltip
 
-Index = QModelIndex | QPersistentModelIndex
 _FIRST_BRANCH = 2  # after the level's name and its rows
 _SHARES_SIZE = QSize(64, 8)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QContextMenuEvent,
@@ -27,10 +27,9 @@ from treeviz.diagram.colours import class_colour
 from treeviz.engine.arrays import Floats
 from treeviz.ui import theme
 from treeviz.ui.widgets.saving import add_table_actions
-from treeviz.ui.widgets.table import RIGHT
+from treeviz.ui.widgets.table import RIGHT, Index
 from treeviz.ui.widgets.text import named, popup_menu, tooltip
 
-Index = QModelIndex | QPersistentModelIndex
 LINE = 22  # the height of a line in a ranked list
 
 

@@ -101,9 +101,8 @@ class _Cells(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
         """In one call: Qt would come back to Python seven times."""
-        series = self._model.series[index.column()]
-        option.text = series.shown(self._model.order[index.row()]).replace("\n", "\u2028")
-        option.displayAlignment = RIGHT if series.numeric else LEFT
+        option.text = self._model.data(index).replace("\n", "\u2028")
+        option.displayAlignment = self._model.data(index, ALIGN)
         option.features |= _HAS_TEXT
 
 

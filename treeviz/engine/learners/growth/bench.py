@@ -129,19 +129,11 @@ class Bench:
             cuts.search_cuts(t, self.lists, hand.cut_lines, nodes, sums, tried, hand.ends, best, stop)
         self.improve_by_level(hand, level, best, tried, t)
 
-    def improve_by_level(
-        self,
-        hand: Hand,
-        level: Level,
-        best: Records,
-        tried: Bools = EVERY_COLUMN,
-        target: Target | None = None,
-    ) -> None:
-        t, stop = target or self.target, self.watch.stop
+    def improve_by_level(self, hand: Hand, level: Level, best: Records, tried: Bools, t: Target) -> None:
         if len(hand.level_lines):
             subsets.search_subsets(
                 *(t, self.problem.categories, hand.level_lines, self.rows, level.nodes, tried, hand.tables),
-                *(self.picks, hand.index * len(self.rows), best, stop),
+                *(self.picks, hand.index * len(self.rows), best, self.watch.stop),
             )
 
     def mark(self, nodes: Records, choices: Records) -> Ints:

@@ -20,7 +20,7 @@ from treeviz.engine.data.table import Column, Field, Kind, Table
 from treeviz.engine.kernels.growth.cuts import search_cuts
 from treeviz.engine.kernels.growth.scoring import NODE
 from treeviz.engine.kernels.growth.stopping import Floors, blame_alike, settle, sum_classes, sum_numbers
-from treeviz.engine.learners.growth.bench import Bench, Level, no_choices
+from treeviz.engine.learners.growth.bench import EVERY_COLUMN, Bench, Level, no_choices
 from treeviz.engine.learners.growth.problem import Problem
 from treeviz.engine.learners.learner import Training
 from treeviz.engine.models.tree_model import TreeModel
@@ -37,7 +37,7 @@ _LOOK_SECONDS, _MOST_LOOKS = 0.02, 1000
 class _SecondProcess(event.Listener):
     def __init__(self) -> None:
         self.started = False
-        self.cuts_cached, self.ended = threading.Event(), threading.Event()
+        self.cuts_cached, self.routing_cached = threading.Event(), threading.Event()
 
     def start(self) -> None:
         if not self.started:
@@ -55,11 +55,11 @@ class _SecondProcess(event.Listener):
         """Its failure costs only time, so it is not reported."""
         with suppress(OSError), start_module(__name__) as child:
             assert child.stdout
-            for stage in (self.cuts_cached, self.ended):
+            for stage in (self.cuts_cached, self.routing_cached):
                 child.stdout.readline()
                 stage.set()
         self.cuts_cached.set()
-        self.ended.set()
+        self.routing_cached.set()
 
 
 _SECOND = _SecondProcess()
@@ -81,7 +81,7 @@ def await_cuts(bench: Bench) -> None:
     with event.trigger_event("numba:compile", data={"dispatcher": search_cuts}):  # so the status bar says why
         for step in one_by_one(_later_steps(bench)):
             step()
-        awaited = _SECOND.ended
+        awaited = _SECOND.routing_cached
         if not _SECOND.cuts_cached.is_set():
             _compile_routing()
             awaited = _SECOND.cuts_cached
@@ -110,7 +110,7 @@ def _later_steps(bench: Bench) -> list[Callable[[], object]]:
     """Calls that change nothing, and compile what this bench needs after its search for cuts."""
     level, choices = _no_nodes(bench), no_choices(0)
     return [
-        lambda: bench.improve_by_level(bench.hands[-1], level, choices),
+        lambda: bench.improve_by_level(bench.hands[-1], level, choices, EVERY_COLUMN, bench.target),
         lambda: settle(level.nodes, level.sums, choices, Floors(), np.empty((0, 0)), False),
         lambda: bench.mark(level.nodes, choices),
         lambda: bench.divide(level, 0, deepest=True),
