@@ -8,6 +8,7 @@ import numpy as np
 from treeviz.engine.arrays import Ints, ints
 from treeviz.engine.editing.edits import Edit
 from treeviz.engine.models.tree_model import TreeModel
+from treeviz.engine.tree.split import spread
 
 
 def find_nodes(model: TreeModel, edits: Mapping[int, Edit], text: str) -> Ints:
@@ -25,7 +26,7 @@ def find_nodes(model: TreeModel, edits: Mapping[int, Edit], text: str) -> Ints:
     inner = np.flatnonzero(~tree.is_leaf)
     owner = np.full(len(table), -1)
     owner[tree.split_start[inner]] = inner
-    owner = np.repeat(owner, np.diff(table.key_start))
+    owner = spread(owner, table.key_start)
     for column in np.unique(tree.column[inner]).tolist():
         if codes := [code for code, level in enumerate(fields[column].levels) if wanted in level.casefold()]:
             taken = (owner >= 0) & (tree.column[owner] == column) & np.isin(table.keys, codes)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from treeviz.engine.arrays import Floats
+from treeviz.engine.tree.split import spread
 from treeviz.engine.tree.tree import Tree
 
 
@@ -12,7 +13,7 @@ def importance(tree: Tree, n_columns: int, *, surrogates: bool = False) -> Float
     With `surrogates`, a column also earns the gain of each split that it stands in for, times its adjusted
     agreement, as in rpart.
     """
-    owner = np.repeat(np.arange(len(tree)), np.diff(tree.split_start))
+    owner = spread(np.arange(len(tree)), tree.split_start)
     own = np.arange(len(owner)) == tree.split_start[owner]
     credit = np.maximum(tree.gain[owner], 0) * np.where(own, 1, tree.splits.score * surrogates)
     total = np.bincount(tree.splits.column, credit, n_columns).astype(np.float64)

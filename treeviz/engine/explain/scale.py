@@ -11,7 +11,7 @@ from treeviz.engine.arrays import Floats, floats
 from treeviz.engine.data.dataset import Dataset
 from treeviz.engine.data.table import Field, Kind
 from treeviz.engine.explain.distribution import bulk
-from treeviz.engine.tree.split import Test
+from treeviz.engine.tree.split import Test, spread
 from treeviz.engine.tree.tree import Tree
 
 _SAMPLE = 5_000  # values that settle the precision
@@ -103,7 +103,7 @@ def scale_from_tree(tree: Tree, field: Field, column: int, value: float) -> Scal
     if field.kind.has_levels:
         return Scale(field, floats(np.arange(len(field.levels))), Fraction(1))
     table = tree.splits
-    own = np.repeat((table.column == column) & (table.test != Test.LEVELS), np.diff(table.key_start))
+    own = spread((table.column == column) & (table.test != Test.LEVELS), table.key_start)
     cuts = np.sort(table.keys[own & np.isfinite(table.keys)])
     # A cut lies halfway between two values, so twice the cut has the column's precision.
     known = np.sort(np.append(2 * cuts, [] if math.isnan(value) else [value]))

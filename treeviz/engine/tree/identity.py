@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from treeviz.engine.data.dataset import Schema
 from treeviz.engine.kernels.shape import chain_hashes
+from treeviz.engine.tree.split import batches
 from treeviz.engine.tree.tree import Tree
 
 
@@ -22,8 +23,10 @@ def path_keys(tree: Tree, schema: Schema) -> NDArray[np.uint64]:
     own = np.zeros(len(tree), np.uint64)
     if len(tree) > 1:
         names = np.array([zlib.crc32(field.name.encode()) for field in schema.predictors], np.uint64)
-        entries = _mix(table.keys.view(np.uint64) + table.branches.astype(np.uint64) + np.uint64(1))
-        sums = np.concatenate((np.zeros(1, np.uint64), np.cumsum(entries)))
-        splits = _mix(names[table.column]) + sums[table.key_start[1:]] - sums[table.key_start[:-1]]
+        splits = _mix(names[table.column])
+        for some, span in batches(table.key_start):
+            entries = table.keys[span].view(np.uint64) + table.branches[span].astype(np.uint64) + np.uint64(1)
+            sums = np.concatenate((np.zeros(1, np.uint64), np.cumsum(_mix(entries))))
+            splits[some] += np.diff(sums[table.key_start[some.start : some.stop + 1] - span.start])
         own[1:] = _mix(splits[tree.split_start[tree.parent[1:]]] + tree.branch[1:].astype(np.uint64))
     return chain_hashes(tree.parent, own)

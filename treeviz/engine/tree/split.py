@@ -1,18 +1,25 @@
 """One description of a split, for every algorithm, and the flat table in which a tree keeps its splits."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from treeviz.engine.arrays import Floats, Ints, Tags, floats, ints, tags
+from treeviz.engine.watch import one_by_one
+
+V = TypeVar("V", bound=np.generic)
 
 NO_BRANCH = -1  # the split cannot place the value: try the surrogates, then the node's fallback
 SPREAD = -2  # as a fallback: go down every branch, weighted by its size
 _LONG = 5_000  # keys, from which a split is worth keeping once it has been unpacked
+_BATCH = 250_000  # elements of a run of ranges
 
 
 class Test(IntEnum):
@@ -79,11 +86,28 @@ def starts(lengths: object) -> Ints:
     return ints(np.concatenate(([0], np.cumsum(ints(lengths)))))
 
 
+def batches(start: Ints) -> Iterator[tuple[slice, slice]]:
+    """For long work on a run of ranges: some whole ranges at a time, and their elements."""
+    if start[-1] <= _BATCH:
+        return iter([(slice(0, len(start) - 1), slice(0, start[-1]))])
+    firsts = np.unique(np.append(start.searchsorted(np.arange(0, start[-1], _BATCH)), len(start) - 1))
+    return ((slice(a, b), slice(start[a], start[b])) for a, b in one_by_one(pairwise(firsts.tolist())))
+
+
+def spread(values: NDArray[V], start: Ints) -> NDArray[V]:
+    """Each range's value, for each of its elements. One `np.repeat` would hold the GIL throughout."""
+    filled = np.empty(start[-1], values.dtype)
+    for ranges, elements in batches(start):
+        filled[elements] = values[ranges].repeat(start[1:][ranges] - start[ranges])
+    return filled
+
+
 def gather(start: Ints, chosen: Ints) -> tuple[Ints, Ints]:
     """Pick ranges out of a run. Returns their new starts, and the old index of each element."""
-    lengths = start[chosen + 1] - start[chosen]
-    new = starts(lengths)
-    return new, ints(np.repeat(start[chosen] - new[:-1], lengths) + np.arange(new[-1]))
+    new = starts(start[chosen + 1] - start[chosen])
+    old = spread(start[chosen] - new[:-1], new)
+    old += np.arange(new[-1], dtype=np.int32)
+    return new, ints(old)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from treeviz.engine.arrays import floats, ints, tags
 from treeviz.engine.data.dataset import Schema, Task
-from treeviz.engine.tree.split import NO_BRANCH, SPREAD, SplitTable, Test
+from treeviz.engine.tree.split import NO_BRANCH, SPREAD, SplitTable, Test, spread
 from treeviz.engine.tree.tree import Origin, Stop, Tree
 
 _NODE_ARRAYS = {
@@ -93,10 +93,10 @@ def _check_splits(tree: Tree, schema: Schema) -> None:
     _require(tree.in_preorder().parent == tree.parent, "node numbers")
     by_level = np.array([field.kind.has_levels for field in schema.predictors], np.bool_)[table.column]
     _require(np.isin(table.test, list(Test)) & ((table.test == Test.LEVELS) == by_level), "comparisons")
-    fan = np.repeat(tree.fan, np.diff(tree.split_start))
+    fan = spread(tree.fan, tree.split_start)
     _require((table.missing >= NO_BRANCH) & (table.missing < fan), "branches")
     lengths = np.diff(table.key_start)
-    owner = np.repeat(np.arange(len(table)), lengths)
+    owner = spread(np.arange(len(table), dtype=np.int32), table.key_start)
     _require((table.branches >= 0) & (table.branches < fan[owner]), "branches")
     _require((table.keys[1:] > table.keys[:-1]) | (owner[1:] != owner[:-1]), "keys")
     _require(

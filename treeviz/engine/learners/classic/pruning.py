@@ -16,7 +16,7 @@ from treeviz.engine.learners.learner import Training
 from treeviz.engine.learners.parameters import Settings
 from treeviz.engine.tree.pruning import class_risk, complexities
 from treeviz.engine.tree.routing import wiring_of
-from treeviz.engine.tree.split import NO_BRANCH, SPREAD, starts
+from treeviz.engine.tree.split import NO_BRANCH, SPREAD, spread, starts
 from treeviz.engine.tree.tree import Origin, Stop, Tree
 from treeviz.engine.watch import Watch
 
@@ -152,6 +152,6 @@ def with_leaves_joined(tree: Tree, training: Training, loss: Floats | None) -> T
         stop=stop[kept],
         **{name: getattr(tree, name)[kept] for name in ("n", "counts", "origin", "fallback")},
     )
-    owner = np.repeat(np.flatnonzero(~tree.is_leaf), np.diff(tree.splits.key_start))
+    owner = spread(np.flatnonzero(~tree.is_leaf), tree.splits.key_start)
     child = tree.child_list[tree.child_start[owner] + tree.splits.branches]
     return replace(joined, splits=replace(tree.splits, branches=joined.branch[place[into[child]]]))

@@ -8,11 +8,13 @@ import numpy as np
 from treeviz.engine.arrays import Ints, ints
 from treeviz.engine.data.dataset import Dataset
 from treeviz.engine.data.table import Kind
+from treeviz.engine.errors import TreevizError
 from treeviz.engine.kernels.growth.scoring import CHOICE, Records
 from treeviz.engine.learners.growth.problem import Problem
 from treeviz.engine.learners.thresholds import thresholds
-from treeviz.engine.tree.split import SplitTable, Test, starts
+from treeviz.engine.tree.split import SplitTable, Test, batches, starts
 
+MOST_LISTED_LEVELS = 50_000_000  # in all of a tree's splits, at 12 bytes each
 _NO_PICKS = np.empty(0, np.int32)
 
 
@@ -44,6 +46,13 @@ def _column_facts(data: Dataset) -> Ints:
     ).reshape(-1, 2)
 
 
+def _too_many_levels(name: str) -> TreevizError:
+    return TreevizError(
+        f"Each split on “{name}” lists its levels, and this tree would list over {MOST_LISTED_LEVELS:,}. "
+        "Lower the deepest level, read the column as numbers, or switch it off."
+    )
+
+
 def split_table(problem: Problem, chosen: Chosen) -> SplitTable:
     choices, data = chosen.choices, problem.data
     column = choices["column"].astype(np.int32)
@@ -53,23 +62,28 @@ def split_table(problem: Problem, chosen: Chosen) -> SplitTable:
     is_cut = numeric & (low < high)
     picked = by_level & (not problem.categories.multiway)
     lengths = np.where(picked, choices["count"], levels + numeric + is_cut)
-    key_start = starts(lengths)
-    owner = np.arange(len(choices)).repeat(lengths)
-
-    # To begin with, each key is a level with a branch of its own.
-    branches = np.arange(len(owner), dtype=np.int32) - key_start[owner]
-    keys = np.where(numeric[owner], np.inf, branches)
+    if lengths.sum() > MOST_LISTED_LEVELS:
+        raise _too_many_levels(data.predictors[np.bincount(column, lengths).argmax()].name)
+    key_start, ordered = starts(lengths), ~(numeric | by_level)
+    middle = np.where(low < high, (low + high) / 2, np.inf) if ordered.any() else None
+    keys, branches = np.empty(key_start[-1]), np.empty(key_start[-1], np.int32)
+    for splits, span in batches(key_start):
+        owner = np.arange(splits.start, splits.stop).repeat(lengths[splits])
+        key, branch = keys[span], branches[span]
+        # To begin with, each key is a level with a branch of its own.
+        branch[:] = np.arange(span.start, span.stop, dtype=np.int32) - key_start[owner]
+        key[:] = np.where(numeric[owner], np.inf, branch)
+        if middle is not None:
+            own = ordered[owner]
+            branch[own] = key[own] >= middle[owner[own]]
+        if len(chosen.picks):
+            own = picked[owner].nonzero()[0]
+            picks = chosen.picks[choices["place"][owner[own]] + branch[own]] + (owner[own] << 32)
+            picks.sort()
+            key[own], branch[own] = (picks & 0xFFFFFFFF) >> 1, picks & 1
+        if problem.surrogates:
+            branch ^= choices["low_branch"][owner].astype(np.int32)
     keys[key_start[:-1][is_cut]] = thresholds(low[is_cut], high[is_cut], is_date[is_cut] > 0)
-    if (ordered := ~(numeric | by_level)).any():
-        own = ordered[owner]
-        branches[own] = keys[own] >= np.where(low < high, (low + high) / 2, np.inf)[owner[own]]
-    if len(chosen.picks):
-        own = picked[owner].nonzero()[0]
-        picks = chosen.picks[choices["place"][owner[own]] + branches[own]] + (owner[own] << 32)
-        picks.sort()
-        keys[own], branches[own] = (picks & 0xFFFFFFFF) >> 1, picks & 1
-    if problem.surrogates:
-        branches ^= choices["low_branch"].astype(np.int32)[owner]
     test = np.where(numeric, np.int8(Test.BELOW), np.int8(Test.LEVELS))
     missing, gain = choices["missing"].astype(np.int32), choices["gain"].copy()
     return SplitTable(column, test, missing, gain, key_start, keys, branches)
