@@ -1,9 +1,10 @@
+import sys
 import threading
 
 import pytest
 
 from treeviz.engine.errors import Cancelled
-from treeviz.engine.watch import Watch, holding, paced
+from treeviz.engine.watch import Watch, holding, load, paced
 
 
 def test_a_call_aside_gives_its_result_or_its_error():
@@ -63,3 +64,13 @@ def test_map_raises_the_earliest_item_s_error_and_starts_no_more():
     with pytest.raises(ValueError, match="0"):
         Watch(threads=2).map(work, range(100))
     assert sorted(started) == [0, 1]
+
+
+def test_an_import_gives_way_before_each_module_that_comes_with_it(tmp_path, monkeypatch):
+    (tmp_path / "outer_part.py").write_text("import inner_part\nanswer = inner_part.answer")
+    (tmp_path / "inner_part.py").write_text("answer = 7")
+    monkeypatch.syspath_prepend(tmp_path)
+    loaded = []
+    watch = Watch(give_way=lambda: loaded.append("inner_part" in sys.modules))
+    assert watch.run(lambda _: load("outer_part")).answer == 7
+    assert loaded == [False, True] and sys.gettrace() is None

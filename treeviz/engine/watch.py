@@ -1,6 +1,7 @@
 """Progress, cancellation and threads for long work."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,7 +9,9 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from itertools import chain, islice
+from types import ModuleType
 from typing import TypeVar
 
 import numpy as np
@@ -87,7 +90,7 @@ class Watch:
 
         def run() -> None:
             try:
-                outcome.set_result(call())
+                outcome.set_result(self.run(lambda _: call()))
             except BaseException as error:
                 outcome.set_exception(error)
 
@@ -146,6 +149,16 @@ def aside(call: Callable[[], R]) -> R:
     """`Watch.aside` for the job that runs this, if any."""
     watch = _current.get()
     return watch.aside(call) if watch else call()
+
+
+def load(name: str) -> ModuleType:
+    """Import a module for the job that runs this, which gives way before each of the modules that come with it."""
+    give_way, tracer = current_watch().give_way, sys.gettrace()
+    sys.settrace(tracer or (lambda frame, *_: give_way() if frame.f_code.co_name == "<module>" else None))
+    try:
+        return import_module(name)
+    finally:
+        sys.settrace(tracer)
 
 
 def paced(items: Iterable[T]) -> Iterator[T]:

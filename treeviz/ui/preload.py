@@ -1,7 +1,6 @@
 """Importing on a worker what the launch left out, so that no later click waits for the disk."""
 
 import pkgutil
-from importlib import import_module
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -9,10 +8,10 @@ import treeviz.ui
 from treeviz.engine.data.conform import parse_value
 from treeviz.engine.data.table import Field, Kind
 from treeviz.engine.learners.registry import ALGORITHMS, learner_for
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, load
 from treeviz.ui.workspace import Workspace
 
-_PAUSE_MS = 300  # for the result to be drawn first, since an import does not give way
+_PAUSE_MS = 300  # for the result to be drawn first
 _WANTED_BY_COMMANDS = (
     "importlib.metadata",
     *(f"treeviz.engine.{name}" for name in ("project", "project_reload")),
@@ -26,10 +25,10 @@ def _import_the_rest(watch: Watch) -> None:
         learner_for(name)
     for module in pkgutil.walk_packages(treeviz.ui.__path__, "treeviz.ui."):
         watch.check()
-        import_module(module.name)
+        load(module.name)
     for name in _WANTED_BY_COMMANDS:
         watch.check()
-        import_module(name)
+        load(name)
     parse_value(Field("", Kind.DATETIME), "2024-01-31")  # typed dates are read on the GUI thread
 
 

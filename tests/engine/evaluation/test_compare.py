@@ -90,17 +90,28 @@ def test_the_network_learns_from_a_sorted_table_that_it_takes_in_parts(monkeypat
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize("shrinkage", [0, 0.001, 0.6, 1])
-def test_the_discriminant_agrees_with_scikit_learns(classes, shrinkage):
+@pytest.mark.parametrize(
+    ("shrinkage", "width"), [(0, 5), (0.001, 5), (0.6, 5), (1, 5), (0.001, 400), (1, 400)]
+)
+def test_the_discriminant_agrees_with_scikit_learns(classes, shrinkage, width):
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
     random = np.random.default_rng(0)
     y = np.minimum(random.integers(0, 6, 300), classes - 1).astype(np.int32)
-    x = random.normal(size=(300, 5)) @ random.normal(size=(5, 5)) + y[:, None] * [1, 0, -0.5, 0, 0.2]
-    predict, size = Discriminant().solve(Problem(x, y, classes, 5, shrinkage, 0), Watch())
+    mixing, shift = random.normal(size=(width, width)), np.resize([1, 0, -0.5, 0, 0.2], width)
+    x, new = (random.normal(size=(300, width)) @ mixing + y[:, None] * shift for _ in range(2))
+    predict, size = Discriminant().solve(Problem(x, y, classes, width, shrinkage, 0), Watch())
     theirs = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=shrinkage).fit(x, y)
-    assert predict(x) == pytest.approx(theirs.predict_proba(x), abs=1e-8)
+    assert predict(new) == pytest.approx(theirs.predict_proba(new), abs=1e-6)
     assert size == theirs.coef_.size + theirs.intercept_.size
+
+
+def test_a_discriminant_without_shrinkage_ignores_directions_in_which_no_row_varies():
+    random, y = np.random.default_rng(0), np.arange(60, dtype=np.int32) % 3
+    x, turn = random.normal(size=(60, 4)) + y[:, None], np.linalg.qr(random.normal(size=(100, 4)))[0].T
+    narrow, _ = Discriminant().solve(Problem(x, y, 3, 4, 0, 0), Watch())
+    wide, _ = Discriminant().solve(Problem(x @ turn, y, 3, 100, 0, 0), Watch())
+    assert wide(x @ turn) == pytest.approx(narrow(x), abs=1e-8)
 
 
 @pytest.mark.parametrize("rows", [20, 200])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from treeviz.engine.arrays import Floats, Ints
+from treeviz.engine.watch import load
 
 _ROUNDING = 1e-12
 
@@ -22,8 +23,7 @@ def paired_test(differences: Floats, weights: Floats, block: Ints, overlap: floa
     Folds share training rows, so the variance of their mean is s² × (1 / folds + `overlap`), where `overlap`
     is held-out rows over training rows. Blocks count by their weight. Independent blocks have no overlap.
     """
-    from scipy.special import stdtr
-
+    stdtr = load("scipy.special").stdtr
     sizes = np.bincount(block, weights)
     sums = np.bincount(block, weights * differences)[sizes > 0]
     sizes = sizes[sizes > 0]

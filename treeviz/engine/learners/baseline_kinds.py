@@ -1,7 +1,6 @@
 """Each scikit-learn baseline: its estimator, its hyperparameter and its row limit."""
 
 import math
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -11,19 +10,28 @@ from treeviz.engine.data.dataset import Task
 from treeviz.engine.learners.baselines import Baseline, Predict, Problem
 from treeviz.engine.learners.parameters import Form, Parameter
 from treeviz.engine.models.mars import softmax
-from treeviz.engine.watch import Watch, one_by_one
+from treeviz.engine.watch import Watch, load, one_by_one
 
 _MODULES = "naive_bayes neighbors neural_network svm"
+_NEGLIGIBLE = 1e-7  # a spread within classes, against the widest
 
 
 def load_library() -> None:
     """Import scikit-learn before the fits begin: threads that import it at once can see it half loaded."""
     for name in _MODULES.split():
-        import_module(f"sklearn.{name}")
+        load(f"sklearn.{name}")
 
 
 def _answers(estimator: Any, problem: Problem) -> Predict:
     return estimator.predict_proba if problem.classes else estimator.predict
+
+
+def _shorter_products(x: Floats, ridge: float, watch: Watch) -> Floats:
+    """The products of the columns, or of the rows if they are fewer, with `ridge` added to the diagonal."""
+    products = x.T @ x if len(x) >= x.shape[1] else x @ x.T
+    products[np.diag_indices_from(products)] += ridge
+    watch.check()
+    return products
 
 
 class Discriminant(Baseline):
@@ -43,13 +51,18 @@ class Discriminant(Baseline):
         """scikit-learn's `lsqr` solver in numpy, since SciPy's holds the GIL: for 5 s on 2,000 columns."""
         x, y, shrinkage = problem.x, ints(problem.y), problem.setting
         means = np.array([x[y == code].mean(axis=0) for code in one_by_one(range(problem.classes))])
-        within = x - means[y]
-        covariance = within.T @ within / len(x)
-        floor = shrinkage * np.trace(covariance) / len(covariance)
-        covariance *= 1 - shrinkage
-        covariance[np.diag_indices_from(covariance)] += floor
-        watch.check()
-        slopes = np.linalg.solve(covariance, means.T) if floor else np.linalg.lstsq(covariance, means.T)[0]
+        within = (x - means[y]) / math.sqrt(len(x))
+        floor = shrinkage * np.vdot(within, within) / x.shape[1]
+        if floor:
+            within *= math.sqrt(1 - shrinkage)
+            products = _shorter_products(within, floor, watch)
+            if len(products) == x.shape[1]:
+                slopes = np.linalg.solve(products, means.T)
+            else:  # by Woodbury's identity
+                slopes = (means.T - within.T @ np.linalg.solve(products, within @ means.T)) / floor
+        else:
+            inverse = np.linalg.pinv(within, rtol=_NEGLIGIBLE)
+            slopes = inverse @ (inverse.T @ means.T)
         intercepts = np.log(np.bincount(y) / len(y)) - np.einsum("ij,ji->i", means, slopes) / 2
         lines = problem.classes if problem.classes > 2 else 1
         return lambda rows: softmax(rows @ slopes + intercepts), lines * (len(slopes) + 1)
@@ -70,13 +83,11 @@ class Linear(Baseline):
     )
 
     def solve(self, problem: Problem, watch: Watch) -> tuple[Predict, int]:
-        """scikit-learn's `Ridge` in numpy, for the same reason. It solves along the table's shorter side."""
+        """scikit-learn's `Ridge` in numpy, for the same reason."""
         middle, level = problem.x.mean(axis=0), problem.y.mean()
         x, y = problem.x - middle, problem.y - level
-        is_tall = len(x) >= len(middle)
-        products = x.T @ x if is_tall else x @ x.T
-        products[np.diag_indices_from(products)] += problem.setting
-        watch.check()
+        products = _shorter_products(x, problem.setting, watch)
+        is_tall = len(products) == len(middle)
         slopes = np.linalg.solve(products, x.T @ y) if is_tall else x.T @ np.linalg.solve(products, y)
         return lambda rows: (rows - middle) @ slopes + level, len(slopes) + 1
 

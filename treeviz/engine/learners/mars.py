@@ -16,7 +16,7 @@ from treeviz.engine.learners.mars_forward import forward_pass
 from treeviz.engine.learners.parameters import AUTO, Form, Parameter
 from treeviz.engine.models.mars import Mars, Quality, softmax, term_values
 from treeviz.engine.serial import serial_algebra
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, load
 
 MOST_CLASSES = 100
 _CELLS_FOR_THREADS = 200_000  # on fewer, starting threads takes longer than the work
@@ -132,8 +132,7 @@ def _logistic(
     basis: Floats, triangle: Floats, y: Ints, classes: int, weights: Floats, watch: Watch
 ) -> Floats:
     """[term, class] log-odds by maximum likelihood, found in coordinates where the terms are uncorrelated."""
-    from scipy.optimize import minimize
-
+    minimize = load("scipy.optimize").minimize
     present, codes = np.unique(y, return_inverse=True)
     terms, rows = basis.shape
     unmix = np.linalg.inv(triangle) * math.sqrt(rows)

@@ -12,7 +12,7 @@ from treeviz.engine.data.table import Field, Kind
 from treeviz.engine.kernels.hinges import HINGES, LEVELS, STEPS, Grid
 from treeviz.engine.models.mars import Factor, Shape
 from treeviz.engine.tree.split import starts
-from treeviz.engine.watch import Watch, stretches
+from treeviz.engine.watch import Watch, paced, stretches
 
 MOST_KNOTS = 512  # in one column; beyond it, knots are data values at evenly spaced ranks
 _FEWEST_PICKED = 2  # an indicator of one row would only memorise it
@@ -74,7 +74,7 @@ class Candidates:
         allowed = np.zeros(len(counts), np.bool_)
         span = int(3 - math.log2(_ALPHA / self.width))
         ends = 2 * span if interaction else span
-        for index in features:
+        for index in paced(features):
             first, last = self.grid.start[index : index + 2]
             if self.features[index].style != HINGES:
                 picked = counts[first + 1 : last]

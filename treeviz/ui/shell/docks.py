@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QVBoxLayout, QWidget
 
+from treeviz.engine.watch import load
 from treeviz.ui import theme
 from treeviz.ui.widgets.pane import Pane
 from treeviz.ui.widgets.text import named
@@ -69,4 +70,4 @@ class Later(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if self.pane is None:  # on a worker, since the import may wait for the disk
             module = self._module
-            self._workspace.request(f"import:{module}", lambda _: import_module(module), self._loaded)
+            self._workspace.request(f"import:{module}", lambda _: load(module), self._loaded)
