@@ -51,7 +51,7 @@ def test_escape_ends_a_search_and_returns_to_the_tree(window, opened, qtbot):
     search = find(window, "search")
     search.setFocus()
     QTest.keyClicks(search, "Petal")
-    assert window.tree.finder.isVisible()
+    qtbot.waitUntil(window.tree.finder.isVisible)
     QTest.keyClick(search, Qt.Key.Key_Escape)
     assert not window.tree.finder.isVisible() and window.tree.view.hasFocus()
 

@@ -104,6 +104,7 @@ def test_the_view_menu_sets_depth_direction_and_histograms(window, view, settle)
 def test_search_steps_through_its_matches(window, workspace, view, settle):
     box = find(window, "search")
     QTest.keyClicks(box, "petal")
+    settle()
     assert (
         workspace.selection.node == 0 and find(window, "search_count").text() == "1 of 2 nodes with “petal”"
     )

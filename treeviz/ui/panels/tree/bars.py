@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
 from treeviz.diagram.framing import LEGIBLE_ZOOM
 from treeviz.diagram.search import find_nodes
 from treeviz.diagram.typeset import Typeset
-from treeviz.engine.arrays import ints
+from treeviz.engine.arrays import Ints, ints
 from treeviz.engine.wording import counted
 from treeviz.ui import theme
 from treeviz.ui.canvas.drawing import brush
@@ -23,6 +23,8 @@ from treeviz.ui.workspace import Workspace
 _CRUMB_WIDTH, _OTHER_CRUMBS_WIDTH = 230, 260
 _SPLIT_MS = 900
 _LONGEST_REPLAY_MS = 20_000
+
+_SEARCH = "shown:search"
 
 
 class _Bar(QWidget):
@@ -105,7 +107,7 @@ class Finder(_Bar):
     def __init__(self, workspace: Workspace, view: TreeView) -> None:
         super().__init__("search_results", "Search results")
         self._workspace, self._view = workspace, view
-        self._text, self._at = "", -1
+        self._text, self._at, self._goes_to_first = "", -1, False
         self.found = ints([])
         self._count = named(ElidedLabel(role="muted"), "search_count", "What the search found")
         self._steps = [
@@ -117,18 +119,29 @@ class Finder(_Bar):
             self.row.addWidget(step)
 
     def search(self, text: str) -> None:
-        if text != self._text:
-            self._text = text
+        if text == self._text:
+            self._go(1)
+        else:
+            self._text, self._goes_to_first = text, True
             self.search_again()
-        self._go(1)
 
     def search_again(self) -> None:
-        """Mark the matches in the present tree, without moving."""
-        shown = self._workspace.shown
-        self.found = ints([]) if shown is None else find_nodes(shown.model, shown.edits, self._text)
-        self._at = -1
-        self._view.mark_found(self.found)
+        """Mark the matches in the present tree."""
+        shown, text = self._workspace.shown, self._text
+        self.found = ints([])
+        if shown is None or not text.strip():
+            self._workspace.cancel(_SEARCH)
+            self._mark(self.found)
+        else:
+            self._workspace.request(_SEARCH, lambda _: find_nodes(shown.model, shown.edits, text), self._mark)
+
+    def _mark(self, found: Ints) -> None:
+        self.found, self._at = found, -1
+        self._view.mark_found(found)
         self._describe()
+        if self._goes_to_first:
+            self._goes_to_first = False
+            self._go(1)
 
     def _go(self, by: int) -> None:
         if len(self.found) and self._view.answers:
