@@ -21,10 +21,9 @@ from treeviz.diagram.colours import LIGHT
 from treeviz.engine.export.tables import write_table
 from treeviz.engine.fitting import Source
 from treeviz.ui import theme
-from treeviz.ui.app import hosting
+from treeviz.ui.app import hosting, own_process
 from treeviz.ui.exports import add_export_actions
 from treeviz.ui.hand.dialog import split_by_hand
-from treeviz.ui.heap import share_one_heap
 from treeviz.ui.window import MainWindow
 
 _CORES = os.cpu_count() or 1
@@ -129,7 +128,7 @@ def watched(window: MainWindow, act: Callable[[], object], patience: float = 600
 @contextmanager
 def open_window(folder: Path) -> Iterator[MainWindow]:
     keep_settings_in(folder)
-    share_one_heap()
+    own_process()
     app = QApplication.instance() or QApplication(["treeviz"])
     window = MainWindow()
     window.resize(1600, 960)

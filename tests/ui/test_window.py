@@ -1,11 +1,23 @@
 import gc
+import sys
 import weakref
 from itertools import groupby
 from typing import AnyStr, Generic
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
+import shiboken6
+from PySide6.QtCore import (
+    QCoreApplication,
+    QEvent,
+    QEventLoop,
+    QObject,
+    QPoint,
+    QPointF,
+    QSettings,
+    Qt,
+    QTimer,
+)
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu
@@ -15,6 +27,7 @@ from treeviz.engine.fitting import Source
 from treeviz.ui.app import hosting
 from treeviz.ui.canvas.canvas import Canvas
 from treeviz.ui.hand.menu import add_node_actions
+from treeviz.ui.preferences import keep_qt_settings_in_memory
 from treeviz.ui.widgets.switcher import Switcher
 from treeviz.ui.window import MainWindow
 
@@ -140,6 +153,18 @@ def test_a_menu_closes_when_what_it_offers_is_replaced(window, opened, settle):
     workspace.change_recipe("", settings={"max_depth": 1})
     settle()
     assert not for_a_node.isVisible()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere Qt's settings are not in a file")
+def test_a_file_dialog_writes_no_settings_of_qts_own(window, tmp_path):
+    def written():
+        shiboken6.delete(QFileDialog(window))
+        return [path.unlink() for path in tmp_path.glob("QtProject.conf")]
+
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(tmp_path))
+    assert written()
+    keep_qt_settings_in_memory()
+    assert not written() and not QSettings("QtProject").isWritable()
 
 
 def test_a_dialog_asked_for_twice_before_it_shows_opens_once(window, opened, qtbot):

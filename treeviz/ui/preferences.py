@@ -3,6 +3,7 @@
 QSettings would hold the interpreter's lock while it waits for the disk, so this is a JSON file that a thread writes.
 """
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from PySide6.QtCore import QStandardPaths
+from PySide6.QtCore import QSettings, QStandardPaths
 
 from treeviz.engine.errors import TreevizError
 from treeviz.engine.files import write_bytes
@@ -29,6 +30,11 @@ class Preferences:
 
 
 _known: dict[Path, Preferences] = {}
+
+
+def keep_qt_settings_in_memory() -> None:
+    """For the whole process. On Unix, each of Qt's file dialogs would wait on the GUI thread for the disk to sync."""
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
 
 
 def preferences_file() -> Path:

@@ -15,7 +15,7 @@ from treeviz.engine.learners.learner import Learner, Training
 from treeviz.engine.learners.parameters import Parameter
 from treeviz.engine.models.model import Model
 from treeviz.engine.serial import serial_algebra
-from treeviz.engine.watch import Watch, one_by_one, stretches
+from treeviz.engine.watch import Watch, aside, one_by_one, stretches
 
 MOST_LEVELS = 30  # of one column; rarer levels get no indicator
 MOST_CELLS = 20_000_000  # training rows × encoded columns
@@ -45,9 +45,11 @@ class BaselineModel(Model):
     predict: Predict  # from [column, row] cells, as in `Dataset.x`
     size: int
 
-    @serial_algebra()
     def outputs(self, x: Floats, rows: Ints | None = None) -> Floats:
-        cells = x if rows is None else x.take(rows, axis=1)
+        return aside(lambda: self._outputs(x if rows is None else x.take(rows, axis=1)))
+
+    @serial_algebra()
+    def _outputs(self, cells: Floats) -> Floats:
         outputs = np.empty((cells.shape[1], max(len(self.schema.classes), 1)))
         for part in stretches(len(outputs), _ROWS_AT_ONCE):
             outputs[part] = self.predict(cells[:, part])

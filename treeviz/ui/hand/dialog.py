@@ -85,6 +85,8 @@ class SplitDialog(Dialog):
         self._grid = named(QTableView(showGrid=False), "level_grid", "Levels and their branches")
         self._grid.setTabKeyNavigation(False)
         self._grid.setModel(self._levels)
+        self._grid.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self._grid.horizontalHeader().setHighlightSections(False)
         self._grid.verticalHeader().hide()
         self._grid.verticalHeader().setDefaultSectionSize(22)
         self._grid.horizontalHeader().setDefaultSectionSize(72)

@@ -13,7 +13,7 @@ from treeviz.ui.turns import Turns
 
 
 def _delete_when_idle(dialog: QFileDialog) -> None:
-    """Its destructor syncs Qt's settings to the disk, and would wait behind any file that a job is writing."""
+    """Inside another program its destructor syncs Qt's settings, and would wait behind a file that a job writes."""
     QTimer.singleShot(
         100, dialog, lambda: _delete_when_idle(dialog) if right_of_way().has_workers else dialog.deleteLater()
     )
