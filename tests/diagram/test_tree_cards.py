@@ -104,7 +104,7 @@ def test_thresholds_are_drawn_whole_and_a_shortened_set_counts_the_rest(cards, s
         if field.name == "postcode":
             text = " ".join(lines)
             assert text.count("district") + int(re.search(r"\+(\d+) more", text)[1]) == len(
-                split.group(branch)
+                split.groups()[branch]
             )
         assert lines[-1].endswith("missing") == (split.missing == branch)
 

@@ -93,6 +93,19 @@ def test_levels_are_regrouped_and_an_empty_branch_is_refused(window, opened, set
     assert workspace.shown.tree.n.tolist() == [2201, 325, 285, 706, 885]
 
 
+def test_typing_goes_to_a_level_and_space_moves_it(window, opened, settle):
+    opened("titanic", max_depth=1)
+    dialog = open_split(window, settle, 0, "Class")
+    grid = find(dialog, "level_grid")
+    levels = grid.model()
+    grid.setCurrentIndex(levels.index(3, levels.columnCount() - 1))
+    QTest.keyClicks(grid, "2N")
+    assert grid.currentIndex().siblingAtColumn(0).data() == "2nd"
+    QTest.keyClick(grid, Qt.Key.Key_Space)
+    settle()
+    assert dialog.split.groups()[2] == [1] and dialog.ok.isEnabled()
+
+
 def test_undo_and_redo_cover_edits_and_settings(window, opened, settle):
     workspace = opened("iris", max_depth=3, cp=None)
     sizes = [len(workspace.shown.tree)]

@@ -44,7 +44,7 @@ def in_nats(case):
 
 def groups_of(split, data):
     levels = data.schema.predictors[split.column].levels
-    return [sorted(levels[code] for code in split.group(branch)) for branch in range(split.fan)]
+    return [sorted(levels[code] for code in group) for group in split.groups()]
 
 
 def assert_same_split(split, expected, data):

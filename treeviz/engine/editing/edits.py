@@ -22,8 +22,8 @@ class NamedSplit:
     @staticmethod
     def of(split: Split, schema: Schema) -> "NamedSplit":
         field = schema.predictors[split.column]
-        branches = range(split.fan if split.test is Test.LEVELS else 0)
-        groups = tuple(tuple(field.levels[code] for code in split.group(branch)) for branch in branches)
+        coded = split.groups() if split.test is Test.LEVELS else ()
+        groups = tuple(tuple(field.levels[code] for code in group) for group in coded)
         return NamedSplit(field.name, field.kind, split.test, split.cuts, groups, split.missing)
 
     @property

@@ -16,10 +16,12 @@ from treeviz.engine.tree.routing import route
 from treeviz.engine.tree.split import Split, Test
 from treeviz.engine.watch import Watch
 
+_MOST_DESCRIBED = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Preview:
-    conditions: tuple[str, ...]  # one for each branch
+    conditions: tuple[str, ...]  # of the first branches, which are all that a dialog has room for
     n: Floats
     counts: Floats  # [branch, class], or [branch, 1] means for regression
     unplaced: float  # rows with a missing value that the split leaves to the algorithm's own rule
@@ -70,7 +72,8 @@ def preview(fit: Fit, at: NodeRows, split: Split) -> Preview:
             ]
     field = data.schema.predictors[split.column]
     conditions = tuple(
-        condition_text(branch_condition(split, b), field, named=False, most=GLANCE) for b in range(split.fan)
+        condition_text(branch_condition(split, b), field, named=False, most=GLANCE)
+        for b in range(min(split.fan, _MOST_DESCRIBED))
     )
     divides = split.fan > 1 and n[:-1].all()
     return Preview(

@@ -54,7 +54,7 @@ def split_text(split: Split, schema: Schema) -> str:
     field = schema.predictors[split.column]
     if split.fan > 2:
         return f"{field.name}, {split.fan:,} branches"
-    side = int(split.test is Test.LEVELS and len(split.group(1)) < len(split.group(0)))
+    side = int(split.test is Test.LEVELS and split.branches.count(1) < split.branches.count(0))
     text = condition_text(branch_condition(split, side), field, most=GLANCE)
     return text if len(text) <= _LONGEST_SPLIT else f"{text[:_LONGEST_SPLIT]}…"
 

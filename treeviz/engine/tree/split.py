@@ -76,9 +76,12 @@ class Split:
         branch[keys] = self.branches
         return branch
 
-    def group(self, branch: int) -> tuple[int, ...]:
-        """The level codes that take a branch."""
-        return tuple(int(key) for key, to in zip(self.keys, self.branches, strict=True) if to == branch)
+    def groups(self) -> list[list[int]]:
+        """The level codes that take each branch."""
+        groups: list[list[int]] = [[] for _ in range(self.fan)]
+        for key, branch in zip(self.keys, self.branches, strict=True):
+            groups[branch].append(int(key))
+        return groups
 
 
 def starts(lengths: object) -> Ints:

@@ -1,11 +1,13 @@
 """The two ways of shaping a split: dragging a threshold, and moving levels between branches."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QModelIndex,
     QPointF,
     QRectF,
     QSize,
@@ -69,10 +71,9 @@ class CutHistogram(Histogram):
 def regrouped(split: Split, branches: dict[int, int]) -> Split:
     """The split with levels sent to these branches, renumbered so that none is left with nothing."""
     used = sorted({*branches.values(), split.missing} - {NO_BRANCH})
-    groups = [[code for code, to in branches.items() if to == branch] for branch in used]
-    return Split.among(
-        split.column, groups, used.index(split.missing) if split.missing in used else NO_BRANCH
-    )
+    number, codes = {branch: place for place, branch in enumerate(used)}, sorted(branches)
+    keys, renumbered = tuple(map(float, codes)), tuple(number[branches[code]] for code in codes)
+    return replace(split, keys=keys, branches=renumbered, missing=number.get(split.missing, NO_BRANCH))
 
 
 def with_cuts(split: Split, cuts: list[float]) -> Split:
@@ -97,26 +98,35 @@ class LevelGrid(QAbstractTableModel):
     _split: Split | None = None
     _levels: tuple[tuple[int, str, float], ...] = ()  # code, name, rows
     _bars: Distribution | None = None
+    _width = 0
 
     def show_split(self, split: Split, bars: Distribution, field: Field) -> None:
         codes, self._bars = bars.levels.tolist(), bars
         levels = tuple(
-            zip(codes, (field.levels[code] for code in codes), bars.counts.sum(axis=1), strict=True)
+            zip(codes, (field.levels[code] for code in codes), bars.counts.sum(axis=1).tolist(), strict=True)
         )
         self._branches = {int(key): branch for key, branch in zip(split.keys, split.branches, strict=True)}
-        if self._split is not None and levels == self._levels and split.fan == self._split.fan:
+        width = _FIRST_BRANCH + split.fan + 1
+        if (levels, width) == (self._levels, self._width):
             self._split = split
             self.dataChanged.emit(self.index(0, 0), self.index(len(levels) - 1, self.columnCount() - 1))
         else:
             self.beginResetModel()
-            self._split, self._levels = split, levels
+            self._split, self._levels, self._width = split, levels, width
             self.endResetModel()
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self._levels)
 
     def columnCount(self, parent: Index | None = None) -> int:
-        return 0 if self._split is None else _FIRST_BRANCH + self._split.fan + 1
+        return self._width
+
+    def match(self, start: Index, role: int, value: Any, *_: Any, **__: Any) -> list[QModelIndex]:
+        """Typing goes to the next level that begins so, in any column. Qt would ask for each cell in turn."""
+        typed, count = value.casefold(), len(self._levels)
+        rows = (row % count for row in range(start.row(), start.row() + count))
+        found = (row for row in rows if self._levels[row][1].casefold().startswith(typed))
+        return [self.index(row, start.column()) for row in islice(found, 1)]
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if role == Qt.ItemDataRole.TextAlignmentRole:

@@ -26,8 +26,6 @@ from treeviz.ui.widgets.table import RIGHT
 from treeviz.ui.widgets.text import ElidedLabel, button, clear, label, named, row, set_role
 from treeviz.ui.workspace import Workspace
 
-_MOST_BRANCHES = 5  # in the preview
-
 
 def split_by_hand(workspace: Workspace, node: int, split: Split | None = None) -> None:
     """Open the dialog on `split`, or else on the node's own split or its best."""
@@ -157,15 +155,16 @@ class SplitDialog(Dialog):
             self._histogram.show_distribution(bars, fit.data.schema, split)
             if not is_typed:
                 self._typed.setText("; ".join(map(field.text, split.cuts)))
+        has_missing = split.missing != NO_BRANCH or bool(bars.missing.any())
         with QSignalBlocker(self._missing):
-            valued = max(split.branches, default=-1) + 1
+            valued = max(split.branches, default=-1) + 1 if has_missing else 0
             self._missing.clear()
             self._missing.addItems(
                 ["By the algorithm’s rule", *(f"Branch {n + 1}" for n in range(valued)), "Their own branch"]
             )
             self._missing.setCurrentIndex(split.missing + 1)
         for widget in (self._missing, self._missing_label):
-            widget.setHidden(split.missing == NO_BRANCH and not bars.missing.any())
+            widget.setHidden(not has_missing)
         self.ok.setEnabled(False)
         self._workspace.request(
             "split:preview", lambda _: preview(fit, at, split), self._show_preview, on_error=self._refuse
@@ -173,7 +172,7 @@ class SplitDialog(Dialog):
 
     def _show_preview(self, result: Preview) -> None:
         clear(self._branches)
-        for line, condition in enumerate(result.conditions[:_MOST_BRANCHES]):
+        for line, condition in enumerate(result.conditions):
             outcome = self._outcome(result.counts[line])
             outcome.setFixedWidth(150)
             cells = (
@@ -186,13 +185,13 @@ class SplitDialog(Dialog):
             for place, cell in enumerate(cells):
                 self._branches.addWidget(cell, line, place)
         self._branches.setColumnStretch(1, 1)
-        more = len(result.conditions) - _MOST_BRANCHES
+        more = len(result.n) - len(result.conditions)
         remarks = [counted(more, "more branch", "more branches")] * (more > 0)
         remarks += [f"{counted(result.unplaced, 'row')} with no value, not yet placed"] * bool(
             result.unplaced
         )
         if remarks:
-            self._branches.addWidget(label("; ".join(remarks), "small"), _MOST_BRANCHES, 1, 1, 3)
+            self._branches.addWidget(label("; ".join(remarks), "small"), len(result.conditions), 1, 1, 3)
         if result.arithmetic is None:
             self._refuse("A split needs at least two branches, and rows in each.")
         else:

@@ -27,7 +27,7 @@ def cv_errors(case, data):
 
 def labels_of(split, branch, data):
     levels = data.schema.predictors[split.column].levels
-    return frozenset([levels[code] for code in split.group(branch)] + [None] * (split.missing == branch))
+    return frozenset([levels[code] for code in split.groups()[branch]] + [None] * (split.missing == branch))
 
 
 def paired_nodes(model, data, expected):
