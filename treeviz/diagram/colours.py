@@ -2,7 +2,7 @@
 
 import colorsys
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +91,7 @@ _CLASSES += ("#98c098", "#107070", "#f0a8a0", "#f87068", "#903030", "#c04070", "
 _CLASSES += ("#b88068", "#1050b0", "#50a0f8", "#508810", "#787098", "#7070e0", "#10a8c0")
 
 
+@cache
 def class_colour(code: int) -> str:
     """The colour of a class, the same everywhere."""
     if code < len(_CLASSES):

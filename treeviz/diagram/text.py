@@ -1,8 +1,9 @@
 """Wrapping and shortening text, so that different names still look different."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TypeAlias
 
 from treeviz.diagram.reading_order import left_to_right
@@ -92,6 +93,19 @@ def _ends(text: str, room: float, width: Width) -> tuple[str, str]:
     return head, tail
 
 
+@lru_cache(32)
+def _from_both_ends(names: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """The names in order, and their mirror images in order."""
+    return sorted(names), sorted(name[::-1] for name in names)
+
+
+def _starting(ordered: list[str], head: str) -> list[str]:
+    def start(name: str) -> str:
+        return name[: len(head)]
+
+    return ordered[bisect_left(ordered, head) : bisect_right(ordered, head, key=start)]
+
+
 def shorten(text: str, room: float, width: Width, among: Iterable[str] = ()) -> str:
     """The text within `room`, unlike the short form of any other name in `among`."""
     if len(text) <= _LONGEST and width(printable(text)) <= room:
@@ -102,20 +116,24 @@ def shorten(text: str, room: float, width: Width, among: Iterable[str] = ()) -> 
         return width(printable(part))
 
     def rivals(head: str, tail: str, middle: str = "") -> list[str]:
-        return [n for n in names if n != text and n.startswith(head) and n.endswith(tail) and middle in n]
+        near, mirrored = _starting(names, head), _starting(backwards, tail[::-1])
+        if len(mirrored) < len(near):
+            near = sorted(name[::-1] for name in mirrored)
+        return [n for n in near if n != text and n.startswith(head) and n.endswith(tail) and middle in n]
 
-    names = list(among)
+    names, backwards = _from_both_ends(tuple(among))
     head, tail = _ends(text, room, shown)
     if not (alike := rivals(head, tail)):
         return printable(f"{head}…{tail}")
     # They differ in the middle, so show that, from the start of its word if that is near.
-    differs = max(_shared_start(text, other) for other in alike)
+    place = bisect_left(alike, text)
+    differs = max(_shared_start(text, other) for other in alike[max(place - 1, 0) : place + 1])
     begin = max(text.rfind(" ", 0, differs) + 1, differs - 3, 0)
     head = _start(text[:begin], room * 0.3, shown)
     middle = _start(text[begin:], room - shown(f"{head}…"), shown)
     if middle and not rivals(head, "", middle):
         return printable(f"{head}…{middle}{'…' * (begin + len(middle) < len(text))}")
-    number = f" #{sum(name < text for name in names) + 1}"
+    number = f" #{bisect_left(names, text) + 1}"
     head, tail = _ends(text, room - width(number), shown)
     return printable(f"{head}…{tail}{number}")
 

@@ -1,7 +1,7 @@
 """Reading test and scoring rows as the training table was read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from treeviz.engine.errors import TreevizError
 from treeviz.engine.wording import counted, listed, suggestion
 
 _PERCENT_NAME = re.compile(r"%|percent|pct", re.IGNORECASE)
+_NUMBER = re.compile(r"\+?(-?)0*(\d+)(?:[.,]0{0,2}|\.0+|([.,]\d*[1-9])0*)?")
 _TRUTH = {"true": ("1", "yes"), "false": ("0", "no"), "1": ("true",), "0": ("false",)}
 
 
@@ -146,7 +147,7 @@ def _as_quantity(cells: Cells, field: Field, options: ReadOptions, own: Habits) 
 
 def _number_key(text: str) -> str | None:
     """One text for 7, 7.0 and 007."""
-    found = re.fullmatch(r"\+?(-?)0*(\d+)(?:[.,]0{0,2}|\.0+|([.,]\d*[1-9])0*)?", text)
+    found = _NUMBER.fullmatch(text)
     return found and found[1] + found[2] + (found[3] or "").replace(",", ".")
 
 
@@ -159,21 +160,23 @@ class _Speller:
         self.aliases = {
             text: self.exact[level] for text, level in field.notation.aliases if level in self.exact
         }
-        self._loose: list[dict[str | None, int | None]] = []
+        self._loose: dict[object, dict[str | None, int | None]] = {}
 
     def loosely(self, text: str) -> int | None:
         """By spacing, then letter case, then value as a number, wherever that leaves one level."""
-        keys = (tidy, folded, _number_key)
-        if not self._loose:
-            for key in keys:
-                codes: dict[str | None, int | None] = {None: None}
-                for code, level in enumerate(self._levels):
-                    codes[key(level)] = None if key(level) in codes else code
-                self._loose.append(codes)
-        tries = [codes.get(key(text)) for key, codes in zip(keys, self._loose, strict=True)]
+        tries = [(tidy, tidy(text)), (folded, folded(text)), (_number_key, _number_key(text))]
         if len(self._levels) <= 2:
-            tries += [self._loose[1].get(word) for word in _TRUTH.get(folded(text), ())]
-        return next((code for code in tries if code is not None), None)
+            tries += [(folded, word) for word in _TRUTH.get(folded(text), ())]
+        codes = (self._by(key).get(wanted) for key, wanted in tries if wanted is not None)
+        return next((code for code in codes if code is not None), None)
+
+    def _by(self, key: Callable[[str], str | None]) -> dict[str | None, int | None]:
+        """The code for each key, or None where several levels share it."""
+        if key not in self._loose:
+            codes = self._loose[key] = {}
+            for code, made in enumerate(map(key, self._levels)):
+                codes[made] = None if made in codes else code
+        return self._loose[key]
 
 
 def _as_levels(cells: Cells, field: Field, options: ReadOptions) -> tuple[Column, list[str]]:

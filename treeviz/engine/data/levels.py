@@ -52,7 +52,8 @@ def tidy(text: str) -> str:
 
 def folded(text: str) -> str:
     """What is left of a text without letter case, width, curly quotes and a final full stop."""
-    plain = " ".join(unicodedata.normalize("NFKC", text).translate(_PUNCTUATION).casefold().split())
+    plain = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)
+    plain = " ".join(plain.casefold().split())
     return plain.removesuffix(".") or plain
 
 

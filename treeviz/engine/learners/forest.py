@@ -27,7 +27,7 @@ from treeviz.engine.learners.tree_parameters import (
 from treeviz.engine.models.forest import Forest
 from treeviz.engine.models.model import Model
 from treeviz.engine.tree.packed import PackedTree
-from treeviz.engine.watch import Watch
+from treeviz.engine.watch import Watch, one_by_one
 
 T = TypeVar("T")
 
@@ -94,7 +94,7 @@ class _OutOfBag:
         at = places.astype(np.intp)
         self._trees[at] = trees = self._trees[at] + 1
         means = np.empty(outputs.shape[::-1])
-        for sums, mean, output in zip(self._sums, means, outputs.T, strict=True):
+        for sums, mean, output in one_by_one(zip(self._sums, means, outputs.T, strict=True)):
             sums[at] = total = sums[at] + output
             np.divide(total, trees, out=mean)
         weights = self._weights[at]

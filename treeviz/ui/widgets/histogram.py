@@ -25,6 +25,7 @@ from treeviz.ui.widgets.saving import Columns, add_picture_actions, add_table_ac
 from treeviz.ui.widgets.text import named, popup_menu, tooltip
 
 _TOP, _AXIS = 7, 18  # pixels above and below the bars
+_FEW_CLASSES = 20  # with more, one that is under a pixel high is painted with the next
 _MOST_BARS = 120  # more levels than this share bars
 _LEAST_NAME = 26  # pixels in which a level's name is worth writing
 _NOTABLE_GAPS, _GAPS_WIDTH = 0.02, 50
@@ -205,10 +206,12 @@ def _paint_bars(painter: QPainter, plot: QRectF, drawn: _Drawn) -> None:
 def _paint_stack(painter: QPainter, bar: QRectF, counts: list[float], colour: str) -> None:
     """Each class is painted over those after it, from the floor up, which leaves no seams."""
     above, unit = 0.0, bar.height() / (sum(counts) or 1)
+    painted = 0.0
     for code in reversed(range(len(counts))):
-        if counts[code]:
-            painter.fillRect(bar.adjusted(0, above, 0, 0), brush(colour or class_colour(code)))
-            above += unit * counts[code]
+        above += unit * counts[code]
+        if counts[code] and (len(counts) <= _FEW_CLASSES or above >= painted + 1 or not painted):
+            painter.fillRect(bar.adjusted(0, painted, 0, 0), brush(colour or class_colour(code)))
+            painted = above
 
 
 def _paint_missing(painter: QPainter, area: QRectF, drawn: _Drawn) -> None:

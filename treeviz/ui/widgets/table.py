@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent
-from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from treeviz.engine.watch import paced
 from treeviz.ui import theme
@@ -92,6 +92,13 @@ class _Model(QAbstractTableModel):
                 blank = sorted(set(self.order) - set(known))
                 self.order = sorted(known, key=cells.__getitem__, reverse=falling) + blank
         self.endResetModel()
+
+
+class FixedHeader(QHeaderView):
+    """For a header whose height or width is set. Qt would measure hundreds of names all the same."""
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSize()
 
 
 class _Cells(QStyledItemDelegate):

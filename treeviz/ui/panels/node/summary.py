@@ -1,6 +1,7 @@
 """The top of the Node panel: the name, the rule and the classes. None of it needs a pass over the rows."""
 
 import math
+from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -19,7 +20,7 @@ from treeviz.ui.widgets.outcome import OutcomeBar
 from treeviz.ui.widgets.text import ElidedLabel, button, label, named, row, tooltip
 
 _RULE_LINES = 3  # until the analyst asks for the whole rule
-_LONGEST_RULE = 4_000  # characters that are worth laying out, even then
+_LONGEST_RULE = 2_000  # characters that are worth laying out, even then
 _LEAST_COUNT = 78  # pixels for one class's count and name
 
 
@@ -141,7 +142,7 @@ class Summary(QWidget):
 
     def _set_lines(self) -> None:
         """A condition stays on one line where it can, and Qt alone would clip a long word."""
-        width, room = QFontMetricsF(self._rule.font()).horizontalAdvance, max(self.width() - 2, 100)
+        width, room = cache(QFontMetricsF(self._rule.font()).horizontalAdvance), max(self.width() - 2, 100)
         most, lines = _LONGEST_RULE if self._whole else 400, [""]
         for part in self.rule[:most].replace("  and  ", "\0and  ").split("\0"):
             joined = f"{lines[-1]}  {part}".lstrip()

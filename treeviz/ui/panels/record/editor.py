@@ -5,7 +5,7 @@ from functools import cache
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QIcon, QKeyEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView
 
 from treeviz.engine.data.conform import parse_value
 from treeviz.engine.data.table import Field, Kind
@@ -71,6 +71,8 @@ class ValueEditor(QLineEdit):
         if not self._is_listed:
             self._is_listed = True
             self._levels.setStringList(self.field.levels)
+            if self.field.levels and isinstance(popup := self._choices.popup(), QListView):
+                popup.setUniformItemSizes(True)  # or Qt measures every level
 
     def take_over(self, other: "ValueEditor") -> None:
         """Go on with the typing that began in another box of the same column."""

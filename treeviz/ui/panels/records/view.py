@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QTableView, QWidget
 
 from treeviz.diagram.colours import class_colour
 from treeviz.engine.arrays import Ints
@@ -14,7 +14,7 @@ from treeviz.engine.data.table import Kind
 from treeviz.engine.wording import figure
 from treeviz.ui import theme
 from treeviz.ui.panels.records.listing import Listed, Listing, Part
-from treeviz.ui.widgets.table import ALIGN, DISPLAY, LEFT, RIGHT, TIP, Index
+from treeviz.ui.widgets.table import ALIGN, DISPLAY, LEFT, RIGHT, TIP, FixedHeader, Index
 from treeviz.ui.widgets.text import named, tooltip
 
 _SPOKEN = int(Qt.ItemDataRole.AccessibleTextRole)
@@ -77,11 +77,6 @@ class _Model(QAbstractTableModel):
         return arrow + " ".join(listed.column.name.split()) if role == DISPLAY else None
 
 
-class _Header(QHeaderView):
-    def sizeHint(self) -> QSize:
-        return QSize(0, _ROW_HEIGHT + 2)  # Qt would measure hundreds of names
-
-
 def _ink(listed: Listed, row: int) -> str:
     colours = theme.palette()
     if listed.part is Part.VERDICT and listed.column.field.levels and listed.column.values[row] >= 0:
@@ -105,7 +100,8 @@ class RecordsView(QTableView):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
-        header = _Header(Qt.Orientation.Horizontal, self)
+        header = FixedHeader(Qt.Orientation.Horizontal, self)
+        header.setFixedHeight(_ROW_HEIGHT + 2)
         self.setHorizontalHeader(header)
         header.setSectionsClickable(True)
         header.sectionPressed.disconnect()  # a click sorts, and selects nothing

@@ -1,7 +1,7 @@
 """The confusion matrix, whose cells can be chosen."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -21,11 +21,12 @@ from treeviz.diagram.text import shorten
 from treeviz.engine.arrays import Floats
 from treeviz.engine.evaluation.figures import Part, Subject, rows_where
 from treeviz.engine.evaluation.scored import Scored
+from treeviz.engine.watch import paced
 from treeviz.engine.wording import amount
 from treeviz.ui import theme
 from treeviz.ui.selection import RowSet
 from treeviz.ui.widgets.saving import Columns, add_picture_actions, add_table_actions
-from treeviz.ui.widgets.table import RIGHT, Index
+from treeviz.ui.widgets.table import RIGHT, FixedHeader, Index
 from treeviz.ui.widgets.text import label, named, popup_menu, tooltip
 from treeviz.ui.workspace import Workspace
 
@@ -33,6 +34,11 @@ _SMALLEST, _LARGEST = QSize(26, 20), QSize(110, 64)
 _WIDEST_NAME, _LEAST_HEAD = 92, 56
 _ALWAYS_WHOLE = 4  # with more classes, those that neither occur nor are predicted are left out
 _NEW_CLASS = "a new class"
+
+
+def _columns(cells: Floats, names: Sequence[str]) -> Columns:
+    said = {f"said {name}": values.tolist() for name, values in paced(zip(names, cells.T, strict=False))}
+    return {"true class": list(names[: len(cells)]), **said}
 
 
 class _Cells(QAbstractTableModel):
@@ -103,6 +109,8 @@ class ConfusionMatrix(QTableView):
         self.setMouseTracking(True)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         named(self, name, "Confusion matrix")
+        self.setHorizontalHeader(FixedHeader(Qt.Orientation.Horizontal, self))
+        self.setVerticalHeader(FixedHeader(Qt.Orientation.Vertical, self))
         self._cells = _Cells(self)
         self.setModel(self._cells)
         self.setItemDelegate(_CellDelegate(self))
@@ -152,10 +160,11 @@ class ConfusionMatrix(QTableView):
         if not across:
             return
         width, names = QFontMetrics(theme.font(11)).horizontalAdvance, self._cells.classes[:down]
-        wanted = min(max(map(width, names[:200])) + 14, _WIDEST_NAME, self.width() // 3)
+        widest = max(map(width, names[:200]))
+        wanted = min(widest + 14, _WIDEST_NAME, self.width() // 3)
         narrow = max((self.width() - wanted) // across, _SMALLEST.width())
         # Columns too narrow for even part of a name are numbered, and the rows say which is which.
-        numbered = narrow < min(max(map(width, names[:200])) + 4, _LEAST_HEAD)
+        numbered = narrow < min(widest + 4, _LEAST_HEAD)
         side = wanted + 16 * numbered
         room = QSize((self.width() - side) // across, (self.height() - 20) // down)
         size = room.boundedTo(_LARGEST).expandedTo(_SMALLEST)
@@ -194,18 +203,13 @@ class ConfusionMatrix(QTableView):
         else:
             super().keyPressEvent(event)
 
-    def columns(self) -> Columns:
-        names = self._cells.classes
-        said = {f"said {name}": values.tolist() for name, values in zip(names, self.cells.T, strict=False)}
-        return {"true class": list(names[: len(self.cells)]), **said}
-
     def paint_picture(self, painter: QPainter, _: QRectF) -> None:
         QWidget.render(self, painter, QPoint())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = popup_menu(self)
         add_picture_actions(menu, self, self.paint_picture)
-        add_table_actions(menu, self, self.columns())
+        add_table_actions(menu, self, partial(_columns, self.cells, self._cells.classes), self.cells.size)
         menu.popup(event.globalPos())
 
 
