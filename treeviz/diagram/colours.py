@@ -71,6 +71,8 @@ DARK = Palette(
     warning_soft="#3f3620",
 )
 
+_DISTINCT_COLOURS = 84  # more could not be told apart, and a plot draws a symbol for each
+
 # Neighbours differ in lightness as well as hue, which keeps them apart for colour-blind readers.
 _CLASSES: tuple[str, ...] = (
     "#2f7fc1",
@@ -94,6 +96,7 @@ _CLASSES += ("#b88068", "#1050b0", "#50a0f8", "#508810", "#787098", "#7070e0", "
 @cache
 def class_colour(code: int) -> str:
     """The colour of a class, the same everywhere."""
+    code %= _DISTINCT_COLOURS
     if code < len(_CLASSES):
         return _CLASSES[code]
     channels = colorsys.hls_to_rgb(code * 0.381966 % 1, (0.38, 0.55, 0.7)[code % 3], 0.55)

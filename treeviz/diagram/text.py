@@ -16,6 +16,7 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff\ufffe\u
 _WORDS = re.compile(r"[^ ]+ *| +")
 _SYLLABLES = re.compile(r"[^_/.-]+[_/.-]*|[_/.-]+")
 _LETTERS = re.compile(".")
+_PARTS = (_WORDS, _SYLLABLES, _LETTERS)
 _JOINS = re.compile(r", |: | [<>≤≥=] | \+\d")
 _LONGEST = 400  # characters: more than any line holds
 
@@ -61,15 +62,11 @@ def flow(pieces: Iterable[str], room: float, width: Width) -> list[str]:
     return [line.rstrip(" ") for line in lines]
 
 
-def pieces(text: str, room: float, width: Width) -> list[str]:
+def pieces(text: str, room: float, width: Width, cuts: int = 0) -> list[str]:
     """The text in the largest parts that each fit a line: whole, as words, or as parts of words."""
-
-    def cut(part: str, patterns: tuple[re.Pattern[str], ...]) -> list[str]:
-        if not patterns or width(part.rstrip(" ")) <= room:
-            return [part]
-        return [piece for smaller in patterns[0].findall(part) for piece in cut(smaller, patterns[1:])]
-
-    return cut(text, (_WORDS, _SYLLABLES, _LETTERS))
+    if cuts == len(_PARTS) or width(text.rstrip(" ")) <= room:
+        return [text]
+    return [piece for part in _PARTS[cuts].findall(text) for piece in pieces(part, room, width, cuts + 1)]
 
 
 def wrap(text: str, room: float, width: Width) -> list[str]:

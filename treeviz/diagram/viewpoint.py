@@ -19,6 +19,7 @@ from treeviz.engine.evaluation.nodes import NodeScores
 from treeviz.engine.models.tree_model import TreeModel
 
 _MOST_SMALL = 40  # nodes
+_LONG_NAME = 40  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,11 +66,14 @@ class Drawn:
 
     @property
     def is_small(self) -> bool:
-        """Whether it is laid out in a few milliseconds. A label costs more, the more levels its column has."""
-        if isinstance(self.source, Diagram):
+        """Whether it is laid out in a few milliseconds. A label costs more with many levels or long names."""
+        if isinstance(self.source, Diagram) or len(self) > _MOST_SMALL:
             return len(self) <= _MOST_SMALL
-        levels = np.array([0, *(len(each.levels) for each in self.source.schema.predictors)])
-        return len(self) + int(levels[self.source.tree.column + 1].sum()) // 8 <= _MOST_SMALL
+        schema, columns = self.source.schema, self.source.tree.column
+        fields = [schema.predictors[column] for column in columns[columns >= 0].tolist()]
+        names = [*schema.classes[:8], *(name for each in fields for name in (each.name, *each.levels[:8]))]
+        long = sum(len(name) // _LONG_NAME for name in names)
+        return len(self) + sum(len(each.levels) for each in fields) // 8 + long <= _MOST_SMALL
 
     @property
     def keys(self) -> NDArray[np.uint64]:

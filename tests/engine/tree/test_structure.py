@@ -99,3 +99,10 @@ def test_a_rule_holds_for_the_rows_that_reach_its_node_and_no_others(seed, few, 
 )
 def test_conditions_read_as_an_analyst_would_write_them(split, field, texts):
     assert [condition_text(branch_condition(split, branch), field) for branch in range(split.fan)] == texts
+
+
+def test_empty_nodes_answer_as_their_nearest_ancestor_with_rows():
+    cut = Split.at(0, 1.0)
+    nodes = [Node(-1, [3, 5], cut), Node(0, [2, 2]), Node(0, [1, 3], cut), Node(2, [1, 3])]
+    tree = build([*nodes, Node(2, [0, 0], cut), Node(4, [0, 0]), Node(4, [0, 0])])
+    assert tree.output[:, 0].tolist() == [0.375, 0.5, *[0.25] * 5]

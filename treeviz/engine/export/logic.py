@@ -113,7 +113,7 @@ def main_children(tree: Tree) -> list[int]:
     Code that nests only the other branches is at most log2(leaves) deep, however deep the tree is.
     """
     main, nesting = [-1] * len(tree), [0] * len(tree)
-    for node in reversed(range(len(tree))):
+    for node in paced(reversed(range(len(tree)))):
         if children := tree.children(node):
             *others, main[node] = sorted(children, key=nesting.__getitem__)
             nesting[node] = max([nesting[main[node]], *(nesting[child] + 1 for child in others)])

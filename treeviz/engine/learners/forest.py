@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -151,8 +152,8 @@ class ForestLearner(Learner):
                 tree = replace(tree, n=tree.weight)  # count each draw, as the classes' counts beside it do
             return PackedTree(tree)
 
-        def member(index: int) -> tuple[PackedTree, Ints, Floats]:
-            inner.check()
+        def member(index: int, own: Watch) -> tuple[PackedTree, Ints, Floats]:
+            own.check()
             times, random = bootstrap(training.seed, index, len(rows))
             if not times[weighs].any():  # it drew only rows of no weight
                 times = times + weighs
@@ -175,7 +176,7 @@ class ForestLearner(Learner):
             )
 
         out_of_bag, shown = _OutOfBag(training, so_far()), time.monotonic()
-        for tree, places, outputs in _in_order(member, wanted, watch.threads):
+        for tree, places, outputs in _in_order(member, wanted, watch.threads, inner):
             trees.append(tree)
             curve.append(out_of_bag.add(places, outputs))
             watch.progress(max(len(trees) - len(had), 0) / (wanted - len(had)))
@@ -185,15 +186,15 @@ class ForestLearner(Learner):
         return so_far()
 
 
-def _in_order(work: Callable[[int], T], count: int, threads: int) -> Iterator[T]:
+def _in_order(work: Callable[[int, Watch], T], count: int, threads: int, watch: Watch) -> Iterator[T]:
     """The results for 0, 1, … as they come, with only a few worked out ahead."""
     if threads == 1:
-        yield from map(work, range(count))
+        yield from (work(index, watch) for index in range(count))
         return
     with ThreadPoolExecutor(threads, thread_name_prefix="treeviz") as pool:
         ahead: deque[Future[T]] = deque()
         for index in range(count):
-            ahead.append(pool.submit(work, index))
+            ahead.append(pool.submit(watch.run, partial(work, index)))
             if len(ahead) > threads + 1:
                 yield ahead.popleft().result()
         while ahead:

@@ -11,7 +11,7 @@ from treeviz.engine.tree.split import SplitTable, gather
 from treeviz.engine.tree.tree import Tree
 from treeviz.engine.watch import stretches
 
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 20_000
 
 _WIRED: WeakKeyDictionary[Tree, tuple[routing.Wiring, routing.Signposts]] = WeakKeyDictionary()
 

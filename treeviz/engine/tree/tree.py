@@ -94,8 +94,12 @@ class Tree(Preorder):
             scaled = self.counts if self.class_scale is None else self.counts * self.class_scale
             total = scaled.sum(axis=1, keepdims=True)
             output = scaled / np.where(total > 0, total, 1)
-        for node in np.flatnonzero(self.weight[1:] == 0) + 1:
-            output[node] = output[self.parent[node]]
+        is_empty = np.append(False, self.weight[1:] == 0)
+        empty = np.flatnonzero(is_empty)
+        above = self.parent[empty]
+        while (further := is_empty[above]).any():
+            above[further] = self.parent[above[further]]
+        output[empty] = output[above]
         return output
 
     def children(self, node: int) -> list[int]:

@@ -70,9 +70,9 @@ class ValueEditor(QLineEdit):
         """Only when they are wanted, since there may be very many."""
         if not self._is_listed:
             self._is_listed = True
-            self._levels.setStringList(self.field.levels)
             if self.field.levels and isinstance(popup := self._choices.popup(), QListView):
                 popup.setUniformItemSizes(True)  # or Qt measures every level
+            self._levels.setStringList(self.field.levels)
 
     def take_over(self, other: "ValueEditor") -> None:
         """Go on with the typing that began in another box of the same column."""
