@@ -152,7 +152,11 @@ def aside(call: Callable[[], R]) -> R:
 
 
 def load(name: str) -> ModuleType:
-    """Import a module for the job that runs this, which gives way before each of the modules that come with it."""
+    """Import a module aside, and give way before each of the modules that come with it."""
+    return aside(lambda: _import_giving_way(name))
+
+
+def _import_giving_way(name: str) -> ModuleType:
     give_way, tracer = current_watch().give_way, sys.gettrace()
     sys.settrace(tracer or (lambda frame, *_: give_way() if frame.f_code.co_name == "<module>" else None))
     try:

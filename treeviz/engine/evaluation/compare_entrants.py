@@ -15,7 +15,7 @@ from treeviz.engine.learners.learner import Learner, Training
 from treeviz.engine.learners.parameters import Parameter, Settings
 from treeviz.engine.learners.registry import learner_for
 from treeviz.engine.recipe import Recipe
-from treeviz.engine.watch import Watch, aside
+from treeviz.engine.watch import Watch
 from treeviz.engine.wording import suggestion
 
 TRIVIAL = "trivial"
@@ -87,7 +87,7 @@ class Entrant:
 
 def entrants(present: Recipe, task: Task) -> list[Entrant]:
     """The present model first, then the floor, then every other that suits the task, the slowest last."""
-    aside(load_library)
+    load_library()
     learner, seed = learner_for(present.algorithm), present.seed
     own = "rules" if present.settings.get("rules") else present.algorithm
     floor = "Trivial: the mean" if task is Task.REGRESSION else "Trivial: commonest class"

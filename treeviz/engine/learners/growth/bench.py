@@ -20,12 +20,15 @@ from treeviz.engine.watch import Watch
 EVERY_COLUMN = np.zeros((0, 0), np.bool_)
 _NO_CHOICE = np.zeros(1, CHOICE)
 _NO_CHOICE[["grade", "gain", "column"]] = (NO_GAIN, NO_GAIN, -1)
+_NO_WORDS = _NO_CHOICE.view(np.int64)
 _FIRST_LINE = np.zeros(1, np.int32)
 _NO_PICKS = np.empty(0, np.int32)
 
 
 def no_choices(count: int) -> Records:
-    return _NO_CHOICE.repeat(count)
+    words = np.empty((count, len(_NO_WORDS)), np.int64)
+    words[:] = _NO_WORDS  # `repeat` would hold the GIL
+    return words.ravel().view(CHOICE)
 
 
 class Level(NamedTuple):

@@ -35,8 +35,8 @@ class Chosen(NamedTuple):
 
 
 def joined_records(parts: Sequence[Records], dtype: np.dtype[np.void]) -> Records:
-    """As `np.concatenate`, which is slow on many small arrays of records."""
-    return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), dtype)
+    """As `np.concatenate`, which on records is slow and holds the GIL."""
+    return np.concatenate([np.empty(0, np.uint8), *(part.view(np.uint8) for part in parts)]).view(dtype)
 
 
 def _column_facts(data: Dataset) -> Ints:
