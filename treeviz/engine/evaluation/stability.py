@@ -72,7 +72,9 @@ class Stability:
                 keys, branches = self.trees[fold].level_branches(self.twins[fold, node])
                 shared = own[keys] >= 0
                 alike += _one_to_one(own[keys[shared]], branches[shared])
-            return "" if not len(folds) else "same groups" if alike == len(folds) else f"{alike:,} grouped so"
+            if alike == len(folds):
+                return "same groups" if alike else ""
+            return f"same groups in {alike:,}" if alike else "other groups"
         cuts = self.thresholds(node)
         if not len(cuts):
             return ""

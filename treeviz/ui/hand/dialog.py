@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QTableView, QWidget
 
 from treeviz.engine.arrays import Floats
@@ -80,9 +80,12 @@ class SplitDialog(Dialog):
         self._typed.textEdited.connect(self._type_cuts)
         self._levels = LevelGrid(self)
         self._levels.regrouped.connect(self._show_split)
-        self._grid = named(QTableView(showGrid=False), "level_grid", "Levels and their branches")
+        self._grid = named(
+            QTableView(showGrid=False, wordWrap=False), "level_grid", "Levels and their branches"
+        )
         self._grid.setTabKeyNavigation(False)
         self._grid.setModel(self._levels)
+        self._grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self._grid.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self._grid.horizontalHeader().setHighlightSections(False)
         self._grid.verticalHeader().hide()
