@@ -117,3 +117,8 @@ def table(
             values = values if distinct is None else pd.qcut(values, distinct, labels=False).astype(float)
             frame[f"x{index}"] = np.where(gaps, np.nan, values)
     return pd.DataFrame(frame).assign(y=random.permutation(y) if noise else y)
+
+
+def as_classes(frame: pd.DataFrame) -> pd.DataFrame:
+    """Dozens of distinct whole numbers would be read as a numeric target."""
+    return frame.assign(y="class " + frame["y"].astype(str))

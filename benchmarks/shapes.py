@@ -10,7 +10,7 @@ from sklearn import datasets
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import treeviz
-from benchmarks.harness import Report, seconds, table
+from benchmarks.harness import Report, as_classes, seconds, table
 from benchmarks.window import open_window, watched
 
 _ROWS = 100_000
@@ -28,7 +28,10 @@ _SHAPES = {
     "5,000 × 2,000 columns": lambda: table(5_000, 2_000, seed=5),
     "100,000, mostly categories": lambda: table(_ROWS, categories=16, seed=6),
     "100,000, 1,000 levels": lambda: table(_ROWS, categories=4, levels=1_000, seed=7),
-    "100,000, 50 classes": lambda: table(_ROWS, classes=50, seed=8),
+    "100,000, 50 classes": lambda: as_classes(table(_ROWS, classes=50, seed=8)),
+    "100,000, 50 classes and 1,000 levels": lambda: as_classes(
+        table(_ROWS, classes=50, categories=4, levels=1_000, seed=12)
+    ),
     "100,000, 30% missing": lambda: table(_ROWS, missing=0.3, seed=9),
     "100,000, 5 distinct values": lambda: table(_ROWS, distinct=5, seed=10),
     "100,000, regression": lambda: table(_ROWS, classes=0, seed=11),

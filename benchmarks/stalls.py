@@ -1,15 +1,17 @@
 """Stalls and Cancel in a random walk on a large table, which finds what a list of actions leaves out."""
 
 import tempfile
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from benchmarks.harness import Report, table
+from benchmarks.harness import Report, as_classes, table
 from benchmarks.window import cancelling, open_window, watched
 from tests.ui.walk import Walk
 from treeviz.ui.window import MainWindow
@@ -37,20 +39,33 @@ def _spread(report: Report, what: str, found: list[tuple[float, str]], limit: in
         report.value(f"{what}: {cause}", 1000 * seconds, "ms", limit)
 
 
-def _write_table(path: Path, rows: int) -> None:
+def _large(rows: int) -> pd.DataFrame:
     frame = table(rows, categories=4, missing=0.02).round(5)
     frame.insert(0, "id", [f"C{row:08}" for row in range(rows)])
     frame.insert(1, "day", np.datetime64("2020-01-01") + np.arange(rows) * 1500 // rows)
-    frame.to_csv(path, index=False)
+    return frame
+
+
+_AWKWARD = {
+    "200 classes": lambda: as_classes(table(20_000, classes=200, categories=4, missing=0.02)),
+    "4,000 levels": lambda: table(30_000, categories=4, levels=4_000, missing=0.02),
+    "2,000 columns": lambda: table(5_000, 2_000, categories=50),
+}
 
 
 def run(report: Report, seed: int = 0) -> None:
     rows, steps = (100_000, 100) if report.quick else (1_000_000, 600)
-    report.section(f"A random walk of {steps} actions on {rows:,} × 20, an identifier and a date")
+    walk_on(report, f"{rows:,} × 20, an identifier and a date", partial(_large, rows), steps, seed)
+    for title, make in _AWKWARD.items():
+        walk_on(report, title, make, steps // 2, seed)
+
+
+def walk_on(report: Report, title: str, make: Callable[[], pd.DataFrame], steps: int, seed: int) -> None:
+    report.section(f"A random walk of {steps} actions on {title}")
     stalls, own, stops = [], [], []
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
         path = Path(name, "mixed.csv")
-        _write_table(path, rows)  # first, or the window would have to collect its garbage
+        make().to_csv(path, index=False)  # first, or the window would have to collect its garbage
         window = stack.enter_context(open_window(Path(name)))
         walk = OneTableWalk(window, seed, path)
         for _ in range(steps):
