@@ -46,6 +46,11 @@ def _large(rows: int) -> pd.DataFrame:
     return frame
 
 
+def _write(frame: pd.DataFrame, path: Path) -> int:
+    frame.to_csv(path, index=False)
+    return len(frame)
+
+
 _AWKWARD = {
     "200 classes": lambda: as_classes(table(20_000, classes=200, categories=4, missing=0.02)),
     "4,000 levels": lambda: table(30_000, categories=4, levels=4_000, missing=0.02),
@@ -64,10 +69,12 @@ def walk_on(report: Report, title: str, make: Callable[[], pd.DataFrame], steps:
     report.section(f"A random walk of {steps} actions on {title}")
     stalls, own, stops = [], [], []
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
-        path = Path(name, "mixed.csv")
-        make().to_csv(path, index=False)  # first, or the window would have to collect its garbage
+        path = Path(name, "timed.csv")
+        rows = _write(make(), path)  # first, or the window would have to collect its garbage
         window = stack.enter_context(open_window(Path(name)))
         walk = OneTableWalk(window, seed, path)
+        stalls.append((watched(window, walk.open_something).stall, "open"))
+        assert len(window.workspace.study.table) == rows
         for _ in range(steps):
             done, patience = len(walk.log), walk.random.uniform(0.3, 3) + 8 * (window.workspace.fit is None)
             found, cause = watched(window, walk.step, patience), "; ".join(walk.log[done:])[:60]
