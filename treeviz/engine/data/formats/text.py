@@ -29,6 +29,7 @@ ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
 )
+_RECODED = 1 << 18  # bytes at a time, since a decoder holds the GIL
 _SAMPLE = 1 << 16
 _SHARE = 1 << 23
 _LINE_END, _ANY_LINE_END = re.compile(b"\n"), re.compile(b"\r\n?|\n")
@@ -59,19 +60,19 @@ def _unpacked(path: Path) -> Iterator[IO[bytes] | BufferedIOBase]:
 def read_text(path: Path, encoding: str | None, watch: Watch) -> tuple[Text, list[str]]:
     """The file's text, and a note on any encoding but UTF-8."""
     raw = _read_bytes(path, watch)
-    steps = range(0, len(raw), BLOCK)
-    foreign = [at for at in steps if raw[at : at + BLOCK].max() > 127]
+    foreign = [at for at in range(0, len(raw), BLOCK) if raw[at : at + BLOCK].max() > 127]
     chosen = encoding or _detect(raw, foreign)
     name = codecs.lookup(chosen).name
     is_utf8 = name in ("ascii", "utf-8", "utf-8-sig")
-    decoder, recoded = codecs.getincrementaldecoder(name)(), bytearray()
-    for at in steps:
+    decoder, recoded = codecs.getincrementaldecoder(name)(), list[bytes]()
+    step = BLOCK if is_utf8 else _RECODED
+    for at in range(0, len(raw), step):
         watch.check()
         if is_utf8 and at not in foreign and not decoder.getstate()[0]:
             continue
         try:
-            part = decoder.decode(raw[at : at + BLOCK].tobytes(), final=at + BLOCK >= len(raw))
-            recoded += b"" if is_utf8 else part.encode()
+            part = decoder.decode(raw[at : at + step].tobytes(), final=at + step >= len(raw))
+            recoded.append(b"" if is_utf8 else part.encode())
         except UnicodeError as error:
             line = np.count_nonzero(raw[: at + getattr(error, "start", 0)] == ord("\n")) + 1
             raise TreevizError(
@@ -80,13 +81,12 @@ def read_text(path: Path, encoding: str | None, watch: Watch) -> tuple[Text, lis
             ) from error
     if is_utf8:
         return _padded(raw), []
-    return watch.aside(lambda: as_text(recoded)), [f"read as {chosen} text"]
+    return watch.aside(lambda: as_text(*recoded)), [f"read as {chosen} text"]
 
 
-def as_text(utf8: bytes | bytearray) -> Text:
-    room = np.empty(len(utf8) + SPARE + 1, np.uint8)
-    room[: len(utf8)] = np.frombuffer(utf8, np.uint8)
-    return _padded(room[: len(utf8)])
+def as_text(*utf8: bytes) -> Text:
+    room = np.concatenate([np.frombuffer(piece, np.uint8) for piece in (*utf8, bytes(SPARE + 1))])
+    return _padded(room[: -SPARE - 1])
 
 
 def _padded(raw: Text) -> Text:
