@@ -102,7 +102,7 @@ def test_the_discriminant_agrees_with_scikit_learns(classes, shrinkage, width):
     x, new = (random.normal(size=(300, width)) @ mixing + y[:, None] * shift for _ in range(2))
     predict, size = Discriminant().solve(Problem(x, y, classes, width, shrinkage, 0), Watch())
     theirs = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=shrinkage).fit(x, y)
-    assert predict(new) == pytest.approx(theirs.predict_proba(new), abs=1e-6)
+    assert predict(new) == pytest.approx(theirs.predict_proba(new), abs=1e-8)
     assert size == theirs.coef_.size + theirs.intercept_.size
 
 

@@ -22,7 +22,7 @@ def test_ranges_are_spread_and_gathered_whole(monkeypatch, size, lengths):
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "given"), [("cart", {"surrogates": 3}), ("hunt", {"multiway": True}), ("c45", {})]
+    ("algorithm", "given"), [("cart", {"missing": "surrogate"}), ("hunt", {"multiway": True}), ("c45", {})]
 )
 def test_a_tree_and_its_nodes_keys_do_not_depend_on_the_batches(monkeypatch, algorithm, given):
     data = random_dataset(3, 400, 3, missing=0.2)
