@@ -47,6 +47,13 @@ def test_every_link_leads_to_a_file():
     assert links and not [(page.name, to) for page, to in links if not (page.parent / to).exists()]
 
 
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_table_has_even_rows_and_nothing_between_them(page):
+    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.S | re.M)
+    for table in re.findall(r"^\|.*?(?=\n\n|\Z)", prose, re.S | re.M):
+        assert len({len(re.findall(r"(?<!\\)\|", row)) for row in table.splitlines()}) == 1, table
+
+
 def test_the_parameter_reference_is_the_declarations():
     from docs.make_parameters import PAGE, page_text
 
