@@ -1,8 +1,10 @@
 import csv
 import gc
+import io
 import tempfile
 from datetime import date, datetime
 from functools import partial
+from itertools import pairwise
 
 import openpyxl
 import pyarrow as pa
@@ -11,7 +13,7 @@ from pyarrow import parquet
 
 from tests.engine.export.trees import AWKWARD
 from treeviz.engine.errors import Cancelled, TreevizError
-from treeviz.engine.export.tables import write_table
+from treeviz.engine.export.tables import write_csv, write_table
 from treeviz.engine.watch import Watch
 
 TEXTS = [*AWKWARD, "{=A1}", "+1", "@x", "007", "a,b", "<r><t>x</t></r>", "http://example.org"]
@@ -75,3 +77,13 @@ def test_a_cancelled_write_leaves_nothing(tmp_path, suffix, when, monkeypatch):
         watch.run(partial(write_table, pa.table({"a": [1]}), tmp_path / f"t{suffix}"))
     gc.collect(1)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("coded", [False, True])
+def test_long_text_is_written_in_short_steps_that_hear_cancel(coded):
+    texts = ["a" * 30_000, None, "b"] * 700
+    column, file, written = pa.array(texts), io.BytesIO(), []
+    table = pa.table({"n": range(len(texts)), "rule": column.dictionary_encode() if coded else column})
+    write_csv(table, file, Watch(give_way=lambda: written.append(file.tell())))
+    assert max(after - before for before, after in pairwise([*written, file.tell()])) < 7_000_000
+    assert file.getvalue().decode().splitlines()[1:] == [f"{n},{text or ''}" for n, text in enumerate(texts)]

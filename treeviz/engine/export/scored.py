@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from treeviz.engine.arrays import Bools, Ints, floats, ints
+from treeviz.engine.data.arrow import is_text
 from treeviz.engine.data.dataset import Dataset
 from treeviz.engine.data.frames import source_cells
 from treeviz.engine.data.gaps import AMONG_NUMBERS
@@ -113,10 +114,9 @@ def _owning(part: Condition, missing: Bools, other: Bools) -> Condition:
 def _typed(cells: pa.ChunkedArray, column: Column) -> pa.Array:
     """A column of text as the numbers that it was read as, unless that would lose something."""
     notation, values = column.field.notation, column.values
-    is_text = pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type)
     if (
         column.field.kind is not Kind.NUMERIC
-        or not is_text
+        or not is_text(cells.type)
         or column.doubt
         or column.assumed
         or notation.unit

@@ -5,11 +5,15 @@ import io
 import math
 from collections.abc import Callable, Iterator
 from datetime import date, datetime
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from treeviz.engine.data.arrow import is_text
 from treeviz.engine.errors import Cancelled, TreevizError
 from treeviz.engine.files import PathLike, replacing, scratch_folder
 from treeviz.engine.watch import Watch
@@ -19,6 +23,7 @@ TABLE_FORMATS = {".csv": "CSV", ".xlsx": "Excel workbook", ".parquet": "Parquet"
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 _SHEET_DIGITS = 10**15  # Excel rounds longer whole numbers
+_CELL_BYTES = 16  # of text, that take about as long to write as a cell does
 
 
 def table_suffix(path: PathLike) -> str:
@@ -46,6 +51,27 @@ def _pieces(table: pa.Table, cells: int, watch: Watch) -> Iterator[pa.Table]:
         yield table.slice(start, step)
 
 
+def _text_bytes(table: pa.Table) -> np.ndarray:
+    """By row."""
+    sizes = np.zeros(len(table), np.int64)
+    for column in table.columns:
+        if is_text(column.type):
+            sizes += pc.binary_length(column).fill_null(0).to_numpy()
+        elif pa.types.is_dictionary(column.type) and is_text(column.type.value_type):
+            lengths = [pc.binary_length(chunk.dictionary).take(chunk.indices) for chunk in column.chunks]
+            sizes += pa.chunked_array(lengths).fill_null(0).to_numpy()
+    return sizes
+
+
+def _light_pieces(table: pa.Table, cells: int, watch: Watch) -> Iterator[pa.Table]:
+    """For a format that spells text out in each row: `_pieces`, cut again where the text is long."""
+    for piece in _pieces(table, cells, watch):
+        loads = np.cumsum(_text_bytes(piece)) // (cells * _CELL_BYTES)
+        for start, end in pairwise([0, *np.flatnonzero(np.diff(loads)) + 1, len(piece)]):
+            watch.check()
+            yield piece.slice(start, end - start)
+
+
 def write_csv(table: pa.Table, file: IO[bytes], watch: Watch) -> None:
     """UTF-8 with commas. A table is quoted throughout if any of its cells needs it, and else not at all."""
     from pyarrow import csv as arrow_csv
@@ -55,7 +81,7 @@ def write_csv(table: pa.Table, file: IO[bytes], watch: Watch) -> None:
     file.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
     quoting = "needed" if any(map(_needs_quotes, table.columns)) or table.num_columns == 1 else "none"
     options = arrow_csv.WriteOptions(include_header=False, quoting_style=quoting)
-    for piece in _pieces(table, 400_000, watch):
+    for piece in _light_pieces(table, 400_000, watch):
         sink = pa.BufferOutputStream()
         arrow_csv.write_csv(piece, sink, options)
         file.write(sink.getvalue())
@@ -64,7 +90,7 @@ def write_csv(table: pa.Table, file: IO[bytes], watch: Watch) -> None:
 def _needs_quotes(column: pa.ChunkedArray) -> bool:
     for chunk in column.chunks:
         values = chunk.dictionary if pa.types.is_dictionary(chunk.type) else chunk
-        if pa.types.is_string(values.type) or pa.types.is_large_string(values.type):
+        if is_text(values.type):
             text = bytes(values.buffers()[2] or b"")
             if any(mark in text for mark in (b",", b'"', b"\n", b"\r")):
                 return True
@@ -76,9 +102,13 @@ def _write_parquet(table: pa.Table, file: IO[bytes], watch: Watch) -> None:
 
     # Without Arrow's own schema, dictionary-encoded text reads back as plain text.
     repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
-    with parquet.ParquetWriter(file, table.schema, store_schema=False, use_dictionary=repeating) as writer:
-        for piece in _pieces(table, 1_000_000, watch):
-            writer.write_table(piece)
+
+    def write() -> None:
+        with parquet.ParquetWriter(file, table.schema, store_schema=False, use_dictionary=repeating) as out:
+            for piece in _pieces(table, 1_000_000, watch):
+                out.write_table(piece)
+
+    watch.aside(write)  # a dictionary of long rules is written in one call
 
 
 class _Watched:
@@ -132,7 +162,7 @@ def _write_workbook(table: pa.Table, file: IO[bytes], watch: Watch) -> None:
                 sheet.set_column(column, column, min(max(len(name) + 2, 19 if dated else 11), 40))
                 put(0, column, name, bold)
             row = 1
-            for piece in _pieces(table, 5_000, watch):
+            for piece in _light_pieces(table, 5_000, watch):
                 for values in zip(*(column.to_pylist() for column in piece.columns), strict=True):
                     for column, value in enumerate(values):
                         put(row, column, value)
