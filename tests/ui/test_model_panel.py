@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QSpinBox
 from shiboken6 import isValid
 
 from tests.ui.driving import click, find
@@ -84,9 +84,10 @@ def test_costs_typed_into_the_matrix_change_the_prediction(window, opened, settl
     assert workspace.shown.model.prediction_text(0) == "No"
     find(window, "costs").click()
     dialog = find(window, "costs_dialog")
-    find(dialog, "class_grid").item(1, 0).setText("many")
+    costs = find(dialog, "class_grid").model()
+    costs.setData(costs.index(1, 0), "many")
     assert not dialog.ok.isEnabled()
-    find(dialog, "class_grid").item(1, 0).setText("5")
+    costs.setData(costs.index(1, 0), "5")
     click(dialog.ok)
     settle()
     assert workspace.shown.model.prediction_text(0) == "Yes"
@@ -117,3 +118,18 @@ def test_the_costs_dialog_closes_when_a_fit_brings_other_classes(window, opened,
     settle()
     assert workspace.fit.data.schema.target.name == "Sex"
     qtbot.waitUntil(lambda: not isValid(dialog))
+
+
+def test_typed_shares_become_priors_and_the_others_keep_their_digits(window):
+    priors = next(
+        each for each in learner_for("cart").parameters(Task.CLASSIFICATION) if each.name == "priors"
+    )
+    dialog = ClassDialog(priors, ("a", "<b>b</b>", "c"), {"a": 1 / 3, "<b>b</b>": 1 / 3, "c": 1 / 3}, window)
+    dialog.show()
+    grid = find(dialog, "class_grid")
+    grid.setCurrentIndex(grid.model().index(2, 0))
+    QTest.keyClick(grid, "2")
+    QTest.keyClick(grid.findChild(QLineEdit), Qt.Key.Key_Tab)
+    assert dialog.value() == pytest.approx({"a": 1 / 8, "<b>b</b>": 1 / 8, "c": 6 / 8}, rel=1e-14)
+    assert "&lt;b&gt;" in grid.model().headerData(1, Qt.Orientation.Vertical, Qt.ItemDataRole.ToolTipRole)
+    dialog.reject()
