@@ -113,7 +113,6 @@ def test_a_stuck_model_holds_up_no_other_and_is_cancelled_at_once(qtbot, pane, s
 
 def test_the_status_bars_cancel_stops_them_all(qtbot, workspace, pane, settle, monkeypatch):
     free = threading.Event()
-    monkeypatch.setattr(runs, "LARGE", 0)
     monkeypatch.setattr(runs, "MOST_AT_ONCE", 1)
     monkeypatch.setattr(Discriminant, "solve", lambda *_: free.wait(60))
     pane = pane()

@@ -16,8 +16,7 @@ from treeviz.ui.workspace import Workspace
 
 # One more model starts whenever none has for this long, so that a slow one holds up no other.
 PATIENCE_MS = 700
-# On a table of more cells than this, memory allows only so many at once.
-LARGE, MOST_AT_ONCE = 5_000_000, 5
+MOST_AT_ONCE = 5  # each holds its folds in memory, and competes with the GUI thread for the GIL
 
 
 class State(StrEnum):
@@ -99,8 +98,7 @@ class Runs(QObject):
 
     def _start_next(self) -> None:
         states = [run.state for run in self.runs.values()]
-        large = self.data is not None and len(self.data) * len(self.data.predictors) > LARGE
-        full = large and states.count(State.RUNNING) >= MOST_AT_ONCE
+        full = states.count(State.RUNNING) >= MOST_AT_ONCE
         if self.data is not None and State.WAITING in states and not full:
             run = list(self.runs.values())[states.index(State.WAITING)]
             run.state = State.RUNNING
