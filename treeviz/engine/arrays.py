@@ -11,6 +11,8 @@ Bools: TypeAlias = NDArray[np.bool_]
 Bytes: TypeAlias = NDArray[np.uint8]
 Tags: TypeAlias = NDArray[np.int8]  # members of a small IntEnum
 
+_FEW_GROUPS = 8  # for which a pass each is quicker than a sort
+
 
 def floats(values: object) -> Floats:
     """Contiguous, writable float64, so that each kernel compiles for one signature."""
@@ -24,3 +26,11 @@ def ints(values: object) -> Ints:
 
 def tags(values: object) -> Tags:
     return np.require(np.asarray(values), np.int8, ("C", "W"))
+
+
+def grouped(values: Ints, group: Ints, groups: int) -> list[Ints]:
+    """The values of each group from 0, in their order."""
+    if groups <= _FEW_GROUPS:
+        return [values[group == each] for each in range(groups)]
+    ends = np.cumsum(np.bincount(group, minlength=groups))
+    return np.split(values[np.argsort(group, kind="stable")], ends[:-1])

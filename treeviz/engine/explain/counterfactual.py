@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from treeviz.engine.arrays import Bools, Floats, floats
+from treeviz.engine.arrays import Bools, Floats, Ints, floats, grouped, ints
 from treeviz.engine.data.dataset import Dataset, Task
 from treeviz.engine.data.table import Kind
 from treeviz.engine.errors import TreevizError
@@ -19,7 +19,7 @@ from treeviz.engine.explain.trace import trace
 from treeviz.engine.models.tree_model import TreeModel
 from treeviz.engine.tree.conditions import Range, branch_condition
 from treeviz.engine.tree.routing import branch_shares
-from treeviz.engine.tree.split import NO_BRANCH, SPREAD, Split, Test
+from treeviz.engine.tree.split import NO_BRANCH, SPREAD, Split, SplitTable
 from treeviz.engine.watch import Watch, paced
 
 # The shift of changes that percentiles cannot measure. Clearing a value is the last resort.
@@ -60,7 +60,7 @@ class _Allowed(NamedTuple):
 
     low: float  # included, as is `high`
     high: float
-    codes: frozenset[int] | None  # for a category
+    codes: Ints | None  # for a category, rising
     missing: bool
     changed: bool = False
     shift: float = 0.0
@@ -205,11 +205,11 @@ class _Search:
             return
         children, index = tree.children(node), tree.split_start[node] + asked
         if index < tree.split_start[node + 1]:
-            split = tree.splits[index]
-            before = state.allowed.get(split.column) or self._anything(split.column)
-            for branch, allowed in self._divided(split, before):
+            column = int(tree.splits.column[index])
+            before = state.allowed.get(column) or self._anything(column)
+            for branch, allowed in self._divided(index, before):
                 place = (node, asked + 1, share) if branch == NO_BRANCH else (children[branch], 0, share)
-                yield state._replace(waiting=(*rest, place), allowed={**state.allowed, split.column: allowed})
+                yield state._replace(waiting=(*rest, place), allowed={**state.allowed, column: allowed})
         elif tree.fallback[node] == SPREAD:
             places = [(child, 0, share * self.shares[child]) for child in children if self.shares[child] > 0]
             yield state._replace(waiting=(*rest, *places), shared=True)
@@ -220,26 +220,17 @@ class _Search:
         field, value = self.model.schema.predictors[column], self.record[column]
         codes = None
         if field.kind.has_levels:
-            codes = frozenset(range(len(field.levels))) | ({int(value)} if value == value else set())
+            unseen = [value] if value >= len(field.levels) else []
+            codes = ints(np.append(np.arange(len(field.levels)), unseen))
         return _Allowed(-math.inf, math.inf, codes, math.isnan(value) or column in self.clearable)
 
-    def _divided(self, split: Split, before: _Allowed) -> Iterator[tuple[int, _Allowed]]:
-        """Share out a column's allowed values between a split's branches and NO_BRANCH."""
-        groups: dict[int, set[int]] = {}
-        if split.test is Test.LEVELS:
-            placed = dict(zip(split.keys, split.branches, strict=True))
-            for code in before.codes or ():
-                groups.setdefault(placed.get(code, NO_BRANCH), set()).add(code)
-        for branch in paced(range(NO_BRANCH, split.fan)):
-            low, high, codes = math.inf, -math.inf, None
-            if split.test is Test.LEVELS:
-                codes = frozenset(groups.get(branch, ()))
-            elif branch != NO_BRANCH:
-                low, high = _closed(branch_condition(split, branch))  # type: ignore[arg-type]
-                low, high = max(low, before.low), min(high, before.high)
-            priced = self._priced(
-                split.column, _Allowed(low, high, codes, before.missing and split.missing == branch)
-            )
+    def _divided(self, index: int, before: _Allowed) -> Iterator[tuple[int, _Allowed]]:
+        """Share out a column's allowed values between the branches of a split, given by its index, and NO_BRANCH."""
+        table = self.tree.splits
+        column, missing = int(table.column[index]), int(table.missing[index])
+        parts = _ranges(table[index], before) if before.codes is None else _groups(table, index, before.codes)
+        for branch, (low, high, codes) in paced(enumerate(parts, NO_BRANCH)):
+            priced = self._priced(column, _Allowed(low, high, codes, before.missing and missing == branch))
             if priced is not None:
                 yield branch, priced
 
@@ -251,16 +242,15 @@ class _Search:
         if column in self.locked:
             return None
         field = self.model.schema.predictors[column]
-        if codes:
+        if codes is not None and len(codes):
             scale = self._scale(column)
             if field.kind is Kind.ORDERED and value < len(field.levels):
-                here = scale.percentile(value)
-                shift, _, code = min(
-                    (abs(scale.percentile(c) - here), abs(c - value), c) for c in paced(codes)
-                )
+                shifts = np.abs(scale.percentiles(floats(codes)) - scale.percentile(value))
+                best = np.lexsort((np.abs(codes - value), shifts))[0]
+                shift = float(shifts[best])
             else:
-                shift, code = SWAP, min(paced(codes), key=lambda code: (-scale.count(code), code))
-            return allowed._replace(changed=True, shift=shift, nearest=code)
+                shift, best = SWAP, scale.counts.take(codes, mode="clip").argmax()
+            return allowed._replace(changed=True, shift=shift, nearest=int(codes[best]))
         if low <= high:
             scale = self._scale(column)
             nearest = min(max(scale.middle if math.isnan(value) else value, low), high)
@@ -282,6 +272,28 @@ class _Search:
         if not self._meets(np.array([then.prediction]))[0]:
             return None
         return Counterfactual(tuple(changes), record, then.leaf, then.output, then.prediction, exact)
+
+
+_Part: TypeAlias = tuple[float, float, Ints | None]  # as in `_Allowed`
+
+
+def _ranges(split: Split, before: _Allowed) -> Iterator[_Part]:
+    """For NO_BRANCH, and then each branch."""
+    yield math.inf, -math.inf, None
+    for branch in range(split.fan):
+        low, high = _closed(branch_condition(split, branch))  # type: ignore[arg-type]
+        yield max(low, before.low), min(high, before.high), None
+
+
+def _groups(table: SplitTable, index: int, codes: Ints) -> Iterator[_Part]:
+    """As `_ranges`, for a split on levels."""
+    span = slice(table.key_start[index], table.key_start[index + 1])
+    keys, branches = ints(table.keys[span]), table.branches[span]
+    taken = np.full(keys.max(initial=-1) + 2, NO_BRANCH, np.int32)
+    taken[keys] = branches
+    fan = max(branches.max(initial=NO_BRANCH), table.missing[index]) + 1
+    for group in grouped(codes, taken.take(codes, mode="clip") - NO_BRANCH, fan - NO_BRANCH):
+        yield math.inf, -math.inf, group
 
 
 def _closed(span: Range) -> tuple[float, float]:

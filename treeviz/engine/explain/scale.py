@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from treeviz.engine.arrays import Floats, floats
+from treeviz.engine.arrays import Floats, Ints, floats, ints
 from treeviz.engine.data.dataset import Dataset
 from treeviz.engine.data.table import Field, Kind
 from treeviz.engine.explain.distribution import bulk
@@ -30,16 +30,21 @@ class Scale:
 
     def percentile(self, value: float) -> float:
         """The share of the values below this one, counting equal ones as half."""
-        ranks = self.values.searchsorted(value, "left") + self.values.searchsorted(value, "right")
-        return float(ranks) / (2 * len(self.values) or 1)
+        return float(self.percentiles(value))
+
+    def percentiles(self, values: Floats | float) -> Floats:
+        ranks = self.values.searchsorted(values, "left") + self.values.searchsorted(values, "right")
+        return np.divide(ranks, 2 * len(self.values) or 1)
 
     @cached_property
     def bulk(self) -> tuple[float, ...]:
         """The least and the greatest value that is not a far outlier; nothing if there are no values."""
         return bulk(self.values[:: 1 + len(self.values) // _SAMPLE]) if len(self.values) else ()
 
-    def count(self, value: float) -> int:
-        return int(self.values.searchsorted(value, "right") - self.values.searchsorted(value, "left"))
+    @cached_property
+    def counts(self) -> Ints:
+        """Of a category, by code, and 0 for any later code."""
+        return ints(np.append(np.bincount(ints(self.values)), 0))
 
     @property
     def middle(self) -> float:
