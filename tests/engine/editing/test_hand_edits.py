@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from treeviz.assets import resource
@@ -39,6 +40,14 @@ def test_a_hand_made_split_stays_whatever_the_algorithm_and_the_depth(algorithm)
     assert tree.counts[1].tolist() == [8, 42, 33]
     assert len(tree) > 3, "the rest grows on"
     assert refit(edited, max_depth=0).model.tree.n.tolist() == [150, 83, 67]
+
+
+def test_each_of_many_hand_made_branches_gets_its_own_rows():
+    fit, cuts = iris(), [2.05 + step / 10 for step in range(20)]
+    tree = refit(fit, operations.split_node((), fit.model, 0, Split.at(1, *cuts))).model.tree
+    branch = np.searchsorted(cuts, fit.data.x[1])
+    expected = [np.bincount(fit.data.y[branch == each], minlength=3).tolist() for each in range(21)]
+    assert tree.counts[tree.children(0)].tolist() == expected
 
 
 def test_an_edit_pins_its_ancestors_against_pruning_until_it_is_released():

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from treeviz.engine.arrays import Floats, Ints, floats, ints, tags
+from treeviz.engine.arrays import Floats, Ints, floats, grouped, ints, tags
 from treeviz.engine.data.dataset import Dataset, Task
 from treeviz.engine.learners.learner import Training
 from treeviz.engine.tree.builder import Node, build
@@ -43,7 +43,7 @@ def grow_under_top(
             weights = None if data.weights is None else data.weights[rows[placed]]
             heaviest = int(np.bincount(branch[placed], weights, split.fan).argmax())
             branch[~placed] = heaviest
-            rows_at |= {child: rows[branch == slot] for slot, child in enumerate(top.children(index))}
+            rows_at |= zip(top.children(index), grouped(rows, branch, split.fan), strict=True)
             current_watch().check()
             score = gain(rows, split) if len(rows) else 0.0
             node = replace(node, split=split, gain=score, fallback=heaviest, surrogates=surrogates)
