@@ -112,7 +112,7 @@ def hold_out(data: Dataset, share: float, seed: int, scheme: Scheme) -> tuple[In
 def group_codes(data: Dataset, column: str, rows: Ints) -> Ints:
     """Each row's group, from 0. A row with no value is a group of its own."""
     values = data.table[column].encoded(rows)
-    return ints(np.unique(values, return_inverse=True, equal_nan=False)[1])
+    return ints(aside(partial(np.unique, values, return_inverse=True, equal_nan=False))[1])
 
 
 def _generator(seed: int) -> np.random.Generator:
