@@ -67,6 +67,12 @@ def test_encodings(encoding, tmp_path):
     assert contents(read_table(path)) == EXPECTED
 
 
+def test_a_character_may_straddle_two_steps_of_recoding(tmp_path, monkeypatch):
+    monkeypatch.setattr("treeviz.engine.data.formats.text._RECODED", 3)
+    (path := tmp_path / "t.csv").write_bytes(CLEAN.encode("utf-16"))
+    assert contents(read_table(path)) == EXPECTED
+
+
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [

@@ -193,6 +193,9 @@ def test_folds_that_list_the_same_groups_the_other_way_round_still_agree():
     found = split_stability(own, [grouped([[2, 3], [0, 1]], 1), grouped([[0, 1], [2, 3]], 1)])
     assert found.text(0) == "Same column in 2 of 2 folds, same groups"
     assert found.text(1) == "Same column in 1 of 2 folds, at 1" and found.rival_text(1) == "stop here (1)"
+    unlike = grouped([[0, 2], [1, 3]], 0)
+    assert split_stability(own, [unlike, unlike]).range_text(0) == "other groups"
+    assert split_stability(own, [unlike, own]).range_text(0) == "same groups in 1"
 
 
 def test_test_rows_are_scored_apart_from_the_others():
