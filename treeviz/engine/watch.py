@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -26,10 +27,16 @@ ASIDE = "treeviz-aside"  # the name of threads that may outlive their job
 _LOOK_SECONDS = 0.02  # between looks at the watch, while waiting
 _PACE = 32  # steps of a loop between looks at the watch
 _current: "ContextVar[Watch | None]" = ContextVar("watch", default=None)
+_spent_aside: ContextVar[float] = ContextVar("spent aside", default=0.0)
 
 
 def _ignore(_: object) -> None:
     pass
+
+
+def processor_seconds() -> float:
+    """This thread's processor time, with that of the calls that it has waited for `aside`."""
+    return time.thread_time() + _spent_aside.get()
 
 
 def _cores() -> int:
@@ -86,18 +93,21 @@ class Watch:
 
     def aside(self, call: Callable[[], R]) -> R:
         """Wait for a library call that cannot be interrupted. After Cancel it ends alone, so it must change nothing."""
-        outcome: Future[R] = Future()
+        outcome: Future[tuple[R, float]] = Future()
 
         def run() -> None:
+            start = processor_seconds()
             try:
-                outcome.set_result(self.run(lambda _: call()))
+                outcome.set_result((self.run(lambda _: call()), processor_seconds() - start))
             except BaseException as error:
                 outcome.set_exception(error)
 
         threading.Thread(target=run, name=ASIDE, daemon=True).start()
         while not wait([outcome], timeout=_LOOK_SECONDS).done:
             self.check()
-        return outcome.result()
+        result, spent = outcome.result()
+        _spent_aside.set(_spent_aside.get() + spent)
+        return result
 
     def map(self, work: Callable[[T, "Watch"], R], items: Sequence[T]) -> list[R]:
         """Run `work` on each item, on this watch's threads, and return the results in order."""

@@ -1,4 +1,5 @@
 import math
+import time
 
 import numpy as np
 import pandas as pd
@@ -263,3 +264,16 @@ def test_the_other_commands_take_forests_and_mars(tmp_path, algorithm, settings,
     assert run("tune", *options, "--folds", 2, "--metric", "dmc_error", "--json").json["nested_error"] < 0.4
     said = run("predict", saved, rows).out.splitlines()[1].split(",")[4]
     assert run("explain", saved, rows, "--row", 1, "--json").json["prediction"] == said
+
+
+def test_a_models_time_includes_the_thread_on_which_scikit_learn_fits(monkeypatch):
+    solve = Discriminant.solve
+
+    def slowly(*arguments):
+        end = time.thread_time() + 0.05
+        while time.thread_time() < end:
+            pass
+        return solve(*arguments)
+
+    monkeypatch.setattr(Discriminant, "solve", slowly)
+    assert treeviz.compare(diagonal(), "y", only=["lda"], folds=2)["lda"].seconds >= 0.05

@@ -2,7 +2,6 @@
 
 import math
 import statistics
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -27,7 +26,7 @@ from treeviz.engine.learners.parameters import Settings
 from treeviz.engine.models.model import Decision, Model
 from treeviz.engine.recipe import Recipe
 from treeviz.engine.study import Study
-from treeviz.engine.watch import Watch, current_watch
+from treeviz.engine.watch import Watch, current_watch, processor_seconds
 from treeviz.engine.wording import counted, figure, percent
 
 SIGNIFICANT = 0.05
@@ -43,9 +42,9 @@ class _TimedTrainer(Trainer):
         self.seconds: list[float] = []
 
     def train(self, recipe: Recipe, watch: Watch, *more: Any, **named: Any) -> Model:
-        start = time.thread_time()
+        start = processor_seconds()
         model = super().train(recipe, replace(watch, threads=1), *more, **named)
-        self.seconds.append(time.thread_time() - start)
+        self.seconds.append(processor_seconds() - start)
         return model
 
 
