@@ -233,7 +233,8 @@ class NodePanel(Pane):
             _say(set_role(self._stability, "small"), "Split by hand")
         else:
             set_role(self._stability, "warning" if scores and scores.shaky[node] else "small")
-            _say(self._stability, scores.stability_text(node) if scores else "")
+            text = scores.stability_text(node) if scores else ""
+            _say(self._stability, text.replace(" to ", "\u00a0to\u00a0"))  # a range stays on one line
 
     def _show_rivals(self, fit: Fit, shown: Shown, node: int, study: NodeStudy | None) -> None:
         judge, schema, is_leaf = judge_of(fit, shown), shown.model.schema, shown.tree.is_leaf[node]
