@@ -18,7 +18,7 @@ def run(report: Report) -> None:
     steps = 250 if report.quick else 1_000
     with tempfile.TemporaryDirectory() as name, open_window(Path(name)) as window:
         walk = Walk(window, 0, Path(name))
-        for done in range(steps, 4 * steps + 1, steps):
+        for done in range(steps, 8 * steps + 1, steps):
             walk.run(steps, haste=0.3)
             for top in QApplication.topLevelWidgets():
                 if isinstance(top, QDialog | QMenu) and top.isVisible():
