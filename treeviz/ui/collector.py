@@ -21,6 +21,7 @@ _SLOW = 0.008  # seconds
 class Collector:
     def __init__(self, is_unused: Callable[[], bool]) -> None:
         self._is_unused, self._was_enabled, self._has_frozen = is_unused, gc.isenabled(), False
+        self._ahead = 0.0  # seconds that the objects made since the last full collection may add to the next
         self._timer = QTimer(interval=100)
         self._timer.timeout.connect(self.collect)
 
@@ -47,6 +48,8 @@ class Collector:
         elif young > _YOUNG:
             start, generation = time.perf_counter(), 0 if middle < _YOUNGER else 1 if old < _YOUNGER else 2
             gc.collect(generation)
-            if time.perf_counter() - start > _SLOW:
+            taken = time.perf_counter() - start
+            self._ahead = 0.0 if generation == 2 else self._ahead + taken * (generation == 0)
+            if taken > _SLOW or self._ahead > 2 * _SLOW:
                 gc.freeze()
-                self._has_frozen = True
+                self._has_frozen, self._ahead = True, 0.0
