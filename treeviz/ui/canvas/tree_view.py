@@ -24,6 +24,7 @@ from treeviz.ui.canvas.canvas import Canvas
 from treeviz.ui.canvas.drawing import measure
 from treeviz.ui.canvas.item import area_of
 from treeviz.ui.canvas.overview import Sight
+from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.widgets.text import named
 from treeviz.ui.workspace import Workspace
 
@@ -127,6 +128,7 @@ class TreeView(Canvas):
             return
         work = partial(_arranged, self.drawn, self.viewpoint, self.arrangement)
         if self._worker is None or self.drawn.is_small:
+            right_of_way().claim()  # so that painting takes a turn of its own
             self._show(work(Watch()))
         else:
             self._worker.request(self._channel, work, self._show, on_error=self._fail)
