@@ -82,8 +82,14 @@ def _list(
 class SideBySide(Pane):
     """On the left, the window's own model; on the right, another recipe's model of the same rows."""
 
-    def __init__(self, workspace: Workspace, other: Recipe) -> None:
+    def __init__(self, workspace: Workspace, other: Recipe, dialog: QDialog) -> None:
         super().__init__(workspace)
+        # From the outside in, since a widget that gets a new parent restyles all that it holds.
+        dialog.setLayout(column(self))
+        self.setLayout(column(halves := QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)))
+        halves.addWidget(above := QWidget())
+        halves.addWidget(below := QWidget())
+        trees = QSplitter(above, childrenCollapsible=False)
         self.other, self.is_open = other, True
         self.compared: Disagreement | None = None
         self._target = workspace.fit.data.schema.target if workspace.fit else None
@@ -109,24 +115,19 @@ class SideBySide(Pane):
             TreeSide(workspace, "left", self._title, label("as in the main window", "muted"), None),
             TreeSide(workspace, "right", self._algorithm, fold, None, self._adopt),
         )
-        trees = QSplitter(childrenCollapsible=False)
         for index, side in enumerate(self.sides):
             trees.addWidget(side)
             side.view.node_selected.connect(partial(self._select_node, index))
             side.view.selection_cleared.connect(self._select_all)
         trees.setSizes([10_000, 10_000])
-        above = QWidget()
         above.setLayout(row(trees, self._settings, spacing=0))
-        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(above)
-        halves.addWidget(self._make_list())
+        self._make_list(below)
         halves.setSizes([7_000, 3_000])
-        self.setLayout(column(halves))
         workspace.fit_changed.connect(self._forget)
         workspace.selection.record_changed.connect(self._light_record)
         self.follow(workspace.fit_changed)
 
-    def _make_list(self) -> QWidget:
+    def _make_list(self, below: QWidget) -> None:
         self._scope = named(label(role="strong"), "selected_rows", "The selected rows")
         self._verdict = named(ElidedLabel(), "disagreement", "How often they disagree")
         self._everything = named(button("All rows", self._select_all, "link"), "all_rows", "Select all rows")
@@ -138,13 +139,11 @@ class SideBySide(Pane):
         self.table = ResultTable("disagreements", "The selected records, with both predictions")
         self.table.chosen.connect(self._trace)
         show = named(button("Show in Records", self._show_in_records, "link"), "show_rows", "Show in Records")
-        below = QWidget()
         line = row(
             self._scope, self._everything, self._verdict, None, self._test, self._disputed, show, spacing=12
         )
         below.setLayout(lines := column(line, self.table, spacing=6))
         lines.setContentsMargins(MARGIN, 8, MARGIN, 8)
-        return below
 
     def come_forward(self) -> None:
         if not self.is_open:
@@ -352,8 +351,7 @@ def compare_trees(workspace: Workspace, other: Recipe | None = None) -> None:
         dialog = named(QDialog(owner, Qt.WindowType.Window), "side_by_side", "Two trees side by side")
         dialog.setWindowTitle(dialog.accessibleName())
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        pane = SideBySide(workspace, other or _first_rival(fit))
-        dialog.setLayout(column(pane))
+        pane = SideBySide(workspace, other or _first_rival(fit), dialog)
         dialog.finished.connect(pane.finish)
         workspace.opened.connect(dialog.reject)
         dialog.resize(owner.size() * 0.94)
