@@ -4,13 +4,13 @@ import os
 import time
 
 from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QMainWindow
 
 from treeviz import cli
-from treeviz.ui.window import MainWindow
 
 
 class Milestones(QObject):
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self._window, self._is_up = window, False
         window.installEventFilter(self)
@@ -30,10 +30,10 @@ class Milestones(QObject):
         return False
 
 
-def _show(window: MainWindow) -> None:
+def _show(window: QMainWindow) -> None:
     Milestones(window)
     window.setVisible(True)
 
 
-MainWindow.show = _show
+QMainWindow.show = _show
 cli.main()

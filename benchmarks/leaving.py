@@ -4,14 +4,14 @@ import sys
 import time
 
 from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMainWindow
 
 from treeviz import cli
-from treeviz.ui.window import MainWindow
 
 _SECONDS = float(sys.argv.pop(1))
 
 
-def _show(window: MainWindow) -> None:
+def _show(window: QMainWindow) -> None:
     def leave() -> None:
         print(time.time(), *(job.label for job in window.workspace.jobs.running), flush=True)
         window.close()
@@ -20,5 +20,5 @@ def _show(window: MainWindow) -> None:
     window.setVisible(True)
 
 
-MainWindow.show = _show
+QMainWindow.show = _show
 cli.main()

@@ -21,9 +21,10 @@ from treeviz.diagram.colours import LIGHT
 from treeviz.engine.export.tables import write_table
 from treeviz.engine.fitting import Source
 from treeviz.ui import theme
-from treeviz.ui.app import hosting, own_process
+from treeviz.ui.app import hosting
 from treeviz.ui.exports import add_export_actions
 from treeviz.ui.hand.dialog import split_by_hand
+from treeviz.ui.process import own_process
 from treeviz.ui.window import MainWindow
 
 _CORES = os.cpu_count() or 1

@@ -46,6 +46,14 @@ def test_quitting_keeps_the_window_s_place_and_leaves_nothing_half_written(state
     assert json.loads((folder / "preferences.json").read_text())["geometry"]
 
 
+def test_in_its_own_process_the_window_s_imports_read_no_source():
+    script = (
+        "from treeviz.ui.process import own_process; own_process()\n"
+        "import linecache, treeviz.ui.app as app; print(app.__file__ in linecache.cache)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
 @pytest.mark.parametrize("damage", [b"", b"\xff{", b'{"recent": 3}', b'{"layout": "?"}'])
 def test_damaged_preferences_are_the_defaults(damage):
     (path := preferences.preferences_file()).parent.mkdir()

@@ -19,6 +19,9 @@ def command(file: Path | None, target: str | None, reading: ReadOptions) -> None
     from treeviz.engine.learners.growth.warm_up import share_first_compilation
 
     share_first_compilation()  # before Qt is loaded, which leaves a core idle
+    from treeviz.ui.process import own_process
+
+    own_process()
     from treeviz.ui.app import run_window
 
     run_window(

@@ -18,8 +18,7 @@ from treeviz.engine.files import remove_unfinished
 from treeviz.failures import describe_failure
 from treeviz.ui.canvas.drawing import forget_fonts
 from treeviz.ui.collector import Collector
-from treeviz.ui.heap import share_one_heap
-from treeviz.ui.preferences import keep_qt_settings_in_memory, wait_until_written
+from treeviz.ui.preferences import wait_until_written
 from treeviz.ui.right_of_way import right_of_way
 from treeviz.ui.window import MainWindow
 
@@ -45,12 +44,6 @@ def _check_display() -> None:
         raise TreevizError(
             "Qt needs the system package libxcb-cursor0 (xcb-util-cursor on Fedora and Arch). Install it first."
         ) from error
-
-
-def own_process() -> None:
-    """Settings that cannot be taken back, so not for a window that a program opens."""
-    share_one_heap()
-    keep_qt_settings_in_memory()
 
 
 @contextmanager
@@ -90,8 +83,6 @@ def run_window(
         raise TreevizError(
             "A Qt application without widgets is running in this process, so no window can open."
         )
-    if owns_process:
-        own_process()
     window = MainWindow()
     window.show()
     if start is not None:
