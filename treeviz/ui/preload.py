@@ -5,6 +5,7 @@ import pkgutil
 from PySide6.QtCore import QObject, QTimer
 
 import treeviz.ui
+from treeviz.assets import resource
 from treeviz.engine.data.conform import parse_value
 from treeviz.engine.data.table import Field, Kind
 from treeviz.engine.learners.registry import ALGORITHMS, learner_for
@@ -29,6 +30,8 @@ def _import_the_rest(watch: Watch) -> None:
     for name in _WANTED_BY_COMMANDS:
         watch.check()
         load(name)
+    for icon in resource("icons").iterdir():
+        icon.read_bytes()
     parse_value(Field("", Kind.DATETIME), "2024-01-31")  # typed dates are read on the GUI thread
 
 
