@@ -67,7 +67,7 @@ def run(report: Report, seed: int = 0) -> None:
 
 def walk_on(report: Report, title: str, make: Callable[[], pd.DataFrame], steps: int, seed: int) -> None:
     report.section(f"A random walk of {steps} actions on {title}")
-    stalls, own, stops = [], [], []
+    stalls, own, disk, stops = [], [], [], []
     with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
         path = Path(name, "timed.csv")
         rows = _write(make(), path)  # first, or the window would have to collect its garbage
@@ -80,8 +80,11 @@ def walk_on(report: Report, title: str, make: Callable[[], pd.DataFrame], steps:
             found, cause = watched(window, walk.step, patience), "; ".join(walk.log[done:])[:60]
             stalls.append((found.stall, cause))
             own.append((found.own_stall, cause))
+            disk += [(found.disk_stall, cause)] * (found.disk_stall > 0)
             if walk.random.random() < 0.5 and (stop := cancelling(window))[1]:
                 stops.append(stop)
     _spread(report, "An action’s longest stall", stalls, 50)
-    _spread(report, "The same, less the host’s pauses", own, 50)
+    _spread(report, "The same, less the host’s pauses and reads of code", own, 50)
+    if disk:
+        _spread(report, "Pauses in which code was read from the disk", disk, 50)
     _spread(report, "From Cancel until the workers end", stops, 200)

@@ -96,7 +96,8 @@ def _starting(report: Report, folder: Path) -> None:
 class Watched(NamedTuple):
     taken: float
     stall: float  # the event loop's longest pause
-    own_stall: float  # the same, without the time for which a virtual machine's host had stopped it
+    own_stall: float  # the same, less the time for which a virtual machine's host had stopped it
+    disk_stall: float  # the longest pause in which code was read from the disk; `own_stall` leaves those out
 
 
 def _stolen() -> float:
@@ -104,17 +105,32 @@ def _stolen() -> float:
     return getattr(psutil.cpu_times(), "steal", 0.0) / _CORES
 
 
+def _paged_in() -> int:
+    """A count that rises when any thread reads code from the disk, or the GUI thread reads anything."""
+    if sys.platform != "linux":
+        return 0
+    from resource import RUSAGE_SELF, RUSAGE_THREAD, getrusage
+
+    return getrusage(RUSAGE_SELF).ru_majflt + getrusage(RUSAGE_THREAD).ru_inblock
+
+
 def watched(window: MainWindow, act: Callable[[], object], patience: float = 600) -> Watched:
     """Act, and wait for the jobs to end."""
     loop, beat = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     start = last = busy = time.perf_counter()
-    longest, own, stolen = 0.0, 0.0, _stolen()
+    longest = own = disk = 0.0
+    stolen, paged = _stolen(), _paged_in()
 
     def tick() -> None:
-        nonlocal last, longest, own, stolen, busy
-        before, stolen = stolen, _stolen()
+        nonlocal last, longest, own, disk, stolen, paged, busy
+        stolen_before, paged_before, stolen, paged = stolen, paged, _stolen(), _paged_in()
         now = time.perf_counter()
-        longest, own, last = max(longest, now - last), max(own, now - last - (stolen - before)), now
+        pause, last = now - last, now
+        longest = max(longest, pause)
+        if paged > paged_before:
+            disk = max(disk, pause)
+        else:
+            own = max(own, pause - (stolen - stolen_before))
         busy = now if window.workspace.jobs.running or busy == start else busy
         if now - busy > 0.15 or now - start > patience:
             loop.quit()
@@ -123,7 +139,7 @@ def watched(window: MainWindow, act: Callable[[], object], patience: float = 600
     beat.start()
     QTimer.singleShot(0, act)
     loop.exec()
-    return Watched(busy - start, longest, own)
+    return Watched(busy - start, longest, own, disk)
 
 
 @contextmanager
@@ -225,7 +241,7 @@ def run(report: Report) -> None:
             report.section(f"Longest stall of the GUI thread, {rows:,} × 20")
             path = folder / f"mixed {rows}.csv"
             for action, act in _actions(window, path).items():
-                taken, stall, _ = watched(window, act)
+                taken, stall, *_ = watched(window, act)
                 report.value(f"{action} (done in {taken:.2g} s)", 1000 * stall, "ms", limit=50)
             report.section(f"From Cancel until the workers have ended, {rows:,} × 20")
             recipe = window.workspace.change_recipe
