@@ -56,7 +56,7 @@ def _in_the_window(report: Report, window: MainWindow, rows: int) -> None:
         "Select a node there": partial(workspace.selection.select_node, 1),
         "Open Leaves": partial(window.tabs.show_pane, "leaves"),
     }.items():
-        taken, stall, _ = watched(window, act)
+        taken, stall, *_ = watched(window, act)
         report.value(f"{action} (done in {taken:.2g} s): longest stall", 1000 * stall, "ms", limit=50)
 
 

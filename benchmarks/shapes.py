@@ -58,7 +58,7 @@ def _measure(name: str, frame: pd.DataFrame, folder: Path) -> None:
     command = [sys.executable, "-m", "treeviz", "fit", path, "--target", "y"]
     process = seconds(lambda: subprocess.run(command, check=True, capture_output=True), 1, warm=False)
     with open_window(folder) as window:
-        total, stall, _ = watched(window, lambda: window.workspace.open_file(path, "y"))
+        total, stall, *_ = watched(window, lambda: window.workspace.open_file(path, "y"))
         leaves = len(window.workspace.shown.tree.leaves)
     cells = [
         f"{fit:.2g} s",
