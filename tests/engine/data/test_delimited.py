@@ -3,12 +3,13 @@ import gzip
 import lzma
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from tests.engine.data.reading import contents, table_of, values
 from treeviz.assets import resource
-from treeviz.engine.data import limits
+from treeviz.engine.data import inference, limits
 from treeviz.engine.data.read import ReadOptions, read_table, reread
 from treeviz.engine.data.table import Kind
 from treeviz.engine.data.typing import retype
@@ -232,3 +233,14 @@ def test_a_small_file_is_read_without_pandas_or_numba():
     assert (
         subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout.strip() == b""
     )
+
+
+def test_cancel_does_not_wait_for_the_typing_of_a_column_of_long_texts(tmp_path, monkeypatch):
+    (path := tmp_path / "t.csv").write_text("note\n" + f"{'word ' * 100}\n" * 3)
+    watch, free, ended = Watch(), threading.Event(), []
+    monkeypatch.setattr(inference, "_ASIDE_BYTES", 1_000)
+    monkeypatch.setattr(inference, "_typed", lambda *_: (watch.cancel(), ended.append(free.wait(20))))
+    with pytest.raises(Cancelled):
+        read_table(path, watch=watch)
+    assert not ended
+    free.set()

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +32,7 @@ _DATE_NAME = re.compile(r"(?<!to )\b(date|datum|fecha|dob)$|^date of ")
 _SAMPLE = 200
 _STRAY_SHARE = 0.1  # of a column's cells may be words, and it is still a column of numbers or dates
 _THREADS_FROM = 20_000  # rows
+_ASIDE_BYTES = 20_000_000  # of a column, from which a single pass over its text would keep Cancel waiting
 
 
 def type_columns(
@@ -48,13 +50,15 @@ def type_columns(
     given = replace(given_habits(options), separator=separator)
     large = any(cells.is_text and len(cells.given) >= _THREADS_FROM for cells in named.values())
 
-    def alone(name: str, _: Watch) -> Column:
+    def alone(name: str, inner: Watch) -> Column:
         cells = named.pop(name)
         if options.missing:
             cells = replace(cells, missing=cells.missing | set(options.missing))
         if numbers and (ready := numbers.get(name)):
             return replace(ready, cells=cells, remarks=decimal_remarks(ready.field.notation.decimal))
-        return _typed(name, cells, options, given)
+        work = partial(_typed, name, cells, options, given)
+        is_heavy = isinstance(cells.given, pa.Array | pa.ChunkedArray) and cells.given.nbytes > _ASIDE_BYTES
+        return inner.aside(work) if is_heavy else work()
 
     columns = (watch if large else replace(watch, threads=1)).map(alone, list(named))
     notations = [column.field.notation for column in columns if not column.assumed and not column.doubt]
