@@ -20,7 +20,7 @@ from treeviz.engine.data.formats.text import SPARE, Text, blocks_of, line_end, u
 from treeviz.engine.data.options import ReadOptions
 from treeviz.engine.data.table import Column, Field, Kind, Notation
 from treeviz.engine.errors import TreevizError
-from treeviz.engine.watch import Watch, current_watch, holding
+from treeviz.engine.watch import Watch, current_watch, holding, one_by_one
 
 if TYPE_CHECKING:
     from treeviz.engine.kernels import scanning
@@ -166,12 +166,14 @@ def _distinct_texts(
     """Each column's distinct texts. The codes of the text columns are changed to point into them."""
     from treeviz.engine.kernels import scanning
 
-    starts, lengths, owners = (np.concatenate([part[i] for part in scanned]) for i in range(3))
+    starts, lengths, owners = (np.concatenate([part[i] for part in scanned]) for i in one_by_one(range(3)))
     first_texts = ints(np.cumsum([0, *(len(part.starts) for part in scanned)]))
     scanned.clear()
-    by_column = np.split(
-        ints(np.argsort(owners.astype(np.uint16) if len(coded) < 2**16 else owners, kind="stable")),
-        np.cumsum(np.bincount(owners, minlength=len(coded)))[:-1],
+    by_column = watch.aside(
+        lambda: np.split(
+            ints(np.argsort(owners.astype(np.uint16) if len(coded) < 2**16 else owners, kind="stable")),
+            np.cumsum(np.bincount(owners, minlength=len(coded)))[:-1],
+        )
     )
     table = owners  # its memory is free now
 
