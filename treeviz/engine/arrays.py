@@ -28,9 +28,10 @@ def tags(values: object) -> Tags:
     return np.require(np.asarray(values), np.int8, ("C", "W"))
 
 
-def grouped(values: Ints, group: Ints, groups: int) -> list[Ints]:
-    """The values of each group from 0, in their order."""
+def grouped(group: NDArray[np.integer], groups: int) -> list[Ints]:
+    """For each group from 0, its places in the array, rising."""
     if groups <= _FEW_GROUPS:
-        return [values[group == each] for each in range(groups)]
+        return [ints(np.flatnonzero(group == each)) for each in range(groups)]
+    narrow = group.astype(np.min_scalar_type(groups), copy=False)  # up to 16 bits, numpy sorts by radix
     ends = np.cumsum(np.bincount(group, minlength=groups))
-    return np.split(values[np.argsort(group, kind="stable")], ends[:-1])
+    return np.split(ints(np.argsort(narrow, kind="stable")), ends[:-1])

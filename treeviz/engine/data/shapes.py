@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from treeviz.engine.arrays import grouped
 from treeviz.engine.data import arrow
 from treeviz.engine.data.arrow import Array
 from treeviz.engine.watch import Watch, current_watch
@@ -54,7 +55,7 @@ def _shapes(texts: Array, first: int, watch: Watch) -> list[Shape]:
     starts, data = starts - starts[0], data[starts[0] : starts[-1]]
     encoded = arrow.from_bytes(starts, _ALIKE[data]).dictionary_encode()
     index = arrow.to_numpy(encoded.indices, np.min_scalar_type(len(encoded.dictionary)).type)
-    groups = np.split(np.argsort(index, kind="stable"), np.cumsum(np.bincount(index))[:-1])
+    groups = grouped(index, len(encoded.dictionary))
     named = zip(arrow.to_texts(encoded.dictionary), groups, strict=True)
     return [
         Shape(text, first + members, starts[members].astype(np.intp), data, watch) for text, members in named

@@ -287,13 +287,12 @@ def _ranges(split: Split, before: _Allowed) -> Iterator[_Part]:
 
 def _groups(table: SplitTable, index: int, codes: Ints) -> Iterator[_Part]:
     """As `_ranges`, for a split on levels."""
-    span = slice(table.key_start[index], table.key_start[index + 1])
-    keys, branches = ints(table.keys[span]), table.branches[span]
+    keys, branches = table.level_branches(index)
     taken = np.full(keys.max(initial=-1) + 2, NO_BRANCH, np.int32)
     taken[keys] = branches
     fan = max(branches.max(initial=NO_BRANCH), table.missing[index]) + 1
-    for group in grouped(codes, taken.take(codes, mode="clip") - NO_BRANCH, fan - NO_BRANCH):
-        yield math.inf, -math.inf, group
+    for places in grouped(taken.take(codes, mode="clip") - NO_BRANCH, fan - NO_BRANCH):
+        yield math.inf, -math.inf, codes[places]
 
 
 def _closed(span: Range) -> tuple[float, float]:

@@ -108,7 +108,8 @@ def _write_parquet(table: pa.Table, file: IO[bytes], watch: Watch) -> None:
             for piece in _pieces(table, 1_000_000, watch):
                 out.write_table(piece)
 
-    watch.aside(write)  # a dictionary of long rules is written in one call
+    # A dictionary of long rules is written in one call. After Cancel, that can touch only the scratch file.
+    watch.aside(write)
 
 
 class _Watched:

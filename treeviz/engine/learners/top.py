@@ -43,7 +43,8 @@ def grow_under_top(
             weights = None if data.weights is None else data.weights[rows[placed]]
             heaviest = int(np.bincount(branch[placed], weights, split.fan).argmax())
             branch[~placed] = heaviest
-            rows_at |= zip(top.children(index), grouped(rows, branch, split.fan), strict=True)
+            for child, places in zip(top.children(index), grouped(branch, split.fan), strict=True):
+                rows_at[child] = rows[places]
             current_watch().check()
             score = gain(rows, split) if len(rows) else 0.0
             node = replace(node, split=split, gain=score, fallback=heaviest, surrogates=surrogates)

@@ -152,6 +152,11 @@ class SplitTable:
             self._long_splits[index] = self._split(index, span)
         return self._long_splits[index]
 
+    def level_branches(self, index: int) -> tuple[Ints, Ints]:
+        """The keys and branches of a split on levels. As arrays they are quicker than a `Split`, if there are many."""
+        span = slice(self.key_start[index], self.key_start[index + 1])
+        return ints(self.keys[span]), self.branches[span]
+
     def _split(self, index: int, span: slice) -> Split:
         return Split(
             int(self.column[index]),

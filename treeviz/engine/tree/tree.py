@@ -106,9 +106,7 @@ class Tree(Preorder):
         return self.child_list[self.child_start[node] : self.child_start[node + 1]].tolist()
 
     def level_branches(self, node: int) -> tuple[Ints, Ints]:
-        """The keys and branches of a split on levels. As arrays they are quicker than `split`, if there are many."""
-        span = slice(*self.splits.key_start[self.split_start[node] :][:2])
-        return ints(self.splits.keys[span]), self.splits.branches[span]
+        return self.splits.level_branches(int(self.split_start[node]))
 
     def split(self, node: int) -> Split:
         """The split of an inner node."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from treeviz.engine.arrays import Ints, ints
+from treeviz.engine.arrays import Ints, grouped, ints
 from treeviz.engine.data import arrow, gaps, limits
 from treeviz.engine.data.arrow import BLANKS
 from treeviz.engine.data.cells import Cells, Deferred
@@ -169,12 +169,7 @@ def _distinct_texts(
     starts, lengths, owners = (np.concatenate([part[i] for part in scanned]) for i in one_by_one(range(3)))
     first_texts = ints(np.cumsum([0, *(len(part.starts) for part in scanned)]))
     scanned.clear()
-    by_column = watch.aside(
-        lambda: np.split(
-            ints(np.argsort(owners.astype(np.uint16) if len(coded) < 2**16 else owners, kind="stable")),
-            np.cumsum(np.bincount(owners, minlength=len(coded)))[:-1],
-        )
-    )
+    by_column = watch.aside(lambda: grouped(owners, len(coded)))
     table = owners  # its memory is free now
 
     def gather(place: int, _: Watch) -> arrow.Array:
